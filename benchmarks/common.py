@@ -1,0 +1,39 @@
+"""What the benchmarks share."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from stemloop.formats.tables import find_header, table_rows
+from stemloop.formats.text import read_lines
+
+STEMLOOP = [sys.executable, "-m", "stemloop"]
+
+
+def data_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the data folder that docs/figures.md describes")
+    return parser
+
+
+def read_table(path, *columns):
+    lines = list(read_lines(path))
+    header = find_header(lines, {name: [name] for name in columns}, columns[0])
+    return [row for _, row in table_rows(lines, header)]
+
+
+def write_table(path, rows):
+    path.write_text("".join("\t".join(cells) + "\n" for cells in [rows[0], *(row.values() for row in rows)]))
+
+
+def measure(*command):
+    """Seconds and peak memory in MB of a whole process."""
+    start = time.perf_counter()
+    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024

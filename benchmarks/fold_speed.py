@@ -1,0 +1,61 @@
+"""Time `fold` through each interface, beside ViennaRNA's partition function, in one run."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import RNA
+
+import stemloop
+from common import STEMLOOP, data_parser, measure
+from stemloop.paths import LOOP_MODEL
+from stemloop.predictors.base import Query
+from stemloop.predictors.loop.model import LoopModel
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def random_fasta(path, count, length):
+    letters = np.random.default_rng(length).choice(list("ACGU"), (count, length))
+    path.write_text("".join(f">r{k}\n{''.join(row)}\n" for k, row in enumerate(letters)))
+    return path
+
+
+ts0 = (data_parser(__doc__).parse_args().data / "structure/bprna_ts0.tsv.gz").resolve()
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    fold = [*STEMLOOP, "fold", "--out", "out"]
+    short = random_fasta(Path("short.fa"), 1, 76)
+    measure(*fold, short)  # compiles, if this is the first call
+    # Whole processes go first: a child's peak memory starts from that of this one.
+    Path("ts0.yaml").write_text(f"fold: {{inputs: '{ts0}'}}")
+    processes = {
+        "TS0, command, 1 thread": measure(*fold, ts0, "--threads", 1),
+        "TS0, command, 2 threads": measure(*fold, ts0, "--threads", 2),
+        "TS0, workflow, 2 cores": measure(*STEMLOOP, "run", "--cores", 2, "--quiet", "all", "--configfile", "ts0.yaml"),
+        "76 nt, command": measure(*fold, short),
+        "30,000 nt, command": measure(*fold, random_fasta(Path("long.fa"), 1, 30_000)),
+        "10,000 RNAs of 150 nt, command, 2 threads": measure(
+            *fold, random_fasta(Path("many.fa"), 10_000, 150), "--threads", 2
+        ),
+    }
+
+sequences = [record.sequence for record in stemloop.read(ts0)]
+model = LoopModel.load(LOOP_MODEL)
+stemloop.fold(sequences[0])
+vienna = seconds(lambda: [RNA.fold_compound(sequence).pf() for sequence in sequences])
+calls = {
+    "TS0, ViennaRNA's pair probabilities": vienna,
+    "TS0, the loop model's pair probabilities": seconds(lambda: [model.predict(Query(s), 0, 0) for s in sequences]),
+    "TS0, stemloop.fold, 1 thread": seconds(lambda: stemloop.fold(sequences)),
+}
+print("what", "seconds", "peak MB", "times ViennaRNA", sep="\t")
+for label, (taken, memory) in ({label: (taken, None) for label, taken in calls.items()} | processes).items():
+    ratio = f"{vienna / taken:.1f}" if label.startswith("TS0") else ""
+    print(label, f"{taken:.2f}", f"{memory:.0f}" if memory else "", ratio, sep="\t")

@@ -1,0 +1,50 @@
+"""Write the training and validation tables that config/presets/loop-model.yaml reads. No test RNA is in them."""
+
+import zlib
+from collections import Counter
+from pathlib import Path
+
+from common import data_parser, read_table, write_table
+
+STYLES = {
+    "rfam_seed": "core",
+    "bprna_tr0": "core",
+    "archiveii": "complete",
+    "rivas_trainseta": "complete",
+    "pdb_train": "complete",
+}
+COLUMNS = ("id", "family", "sequence", "structure")
+
+parser = data_parser(__doc__)
+parser.add_argument("--out", type=Path, default=Path("results/training"))
+arguments = parser.parse_args()
+source, out = arguments.data / "structure", arguments.out
+out.mkdir(parents=True, exist_ok=True)
+
+allowed = {(row["set"], row["id"]) for row in read_table(source / "filtered_train_ids.tsv.gz", "set", "id")}
+sets = {
+    name: [
+        row | {"style": style}
+        for row in read_table(source / f"{name}.tsv.gz", *COLUMNS)
+        if (name, row["id"]) in allowed
+    ]
+    for name, style in STYLES.items()
+}
+
+# A fifth of Rfam's families stand in for unseen ones: four members of each, if their labels hold a real structure.
+held = [row for row in sets["rfam_seed"] if zlib.crc32(row["family"].encode()) % 5 == 0]
+held_families, taken = {row["family"] for row in held}, Counter()
+sets["rfam_seed"] = [row for row in sets["rfam_seed"] if row["family"] not in held_families]
+sets["valid_families"] = []
+for row in held:
+    if taken[row["family"]] < 4 and row["structure"].count(".") < 0.8 * len(row["structure"]):
+        taken[row["family"]] += 1
+        sets["valid_families"].append(row)
+sets["valid_pdb"] = sets.pop("pdb_train")
+sets["valid_vl0"] = read_table(source / "bprna_vl0.tsv.gz", *COLUMNS)
+probed = read_table(source / "probing.tsv.gz", *COLUMNS, "reactivity", "dataset")
+sets["probing"] = [row for row in probed if row["dataset"] == "shapeknots_train"]
+
+for name, rows in sets.items():
+    write_table(out / f"{name}.tsv", rows)
+    print(f"{name}\t{len(rows)}")

@@ -1,0 +1,16 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - jinja2==3.1.6
+      - jsonschema==4.26.0
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - tqdm==4.70.2
+      - ViennaRNA==2.8.0
+      - xopen==2.1.0

@@ -1,0 +1,6 @@
+# Loads every rule, for `snakemake --lint` and the tests that inspect rules.
+fit_loop:
+  data: resources/example/rnas.fasta
+fold:
+  inputs: resources/example/rnas.fasta
+  model: fit_loop

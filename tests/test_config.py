@@ -1,0 +1,43 @@
+import pytest
+from jsonschema import Draft202012Validator
+
+from stemloop.config import resolve, schema, section_names
+from stemloop.errors import InputError
+from stemloop.plan import Plan
+
+
+def keys(rule):
+    for key, inner in rule.get("properties", {}).items():
+        if "$ref" not in inner:
+            yield key, inner
+            yield from keys(inner)
+
+
+@pytest.mark.parametrize("name", ["config", *section_names()])
+def test_every_key_has_a_default_and_a_description(name):
+    Draft202012Validator.check_schema(schema(name))
+    assert [key for key, rule in keys(schema(name)) if not {"default", "description"} <= rule.keys()] == []
+
+
+def test_spellings_of_a_value_agree():
+    clean = resolve({"fold": {"inputs": ["a.fa"], "method": "vienna", "samples": 5, "min_probability": 0.001}})
+    assert resolve({"fold": {"inputs": "a.fa", "method": "Vienna", "samples": "5", "min_probability": "1e-3"}}) == clean
+    assert resolve(clean) == clean
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"fodl": {}}, "unknown key 'fodl'; did you mean 'fold'"),
+        ({"fold": {"inputs": "a", "mehtod": "loop"}}, "fold: unknown key 'mehtod'; did you mean 'method'"),
+        ({"fold": None}, "fold.inputs: needs at least one entry"),
+        ({"fold": {"inputs": "a", "samples": "many"}}, "fold.samples: 'many' is not of type 'integer'"),
+        ({"seed": 1}, "no section to run"),
+        ({"fold": {"inputs": "absent.fa"}}, "fold.inputs: absent.fa: no such file"),
+        ({"fold": {"inputs": ".", "model": "fit_loop"}}, "the config has no such section"),
+        ({"fold": {"inputs": "fit_loop"}, "fit_loop": {"data": "."}}, "the section 'fit_loop' makes no rnas"),
+    ],
+)
+def test_a_bad_config_names_the_key(config, cause):
+    with pytest.raises(InputError, match=cause):
+        Plan(config)

@@ -1,0 +1,94 @@
+"""The frame, through the real Snakemake."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import stemloop
+from helpers import REPOSITORY, TRNA, random_rna, rows, run_workflow, stemloop_command
+from stemloop.jobs.fold_tables import COLUMNS
+
+
+def rules_run(output):
+    return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)) - {"all"}
+
+
+def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, tmp_path):
+    rnas = write("my $odd rnas/é.fa", "".join(f">r{k}\n{random_rna(60, k)}\n" for k in range(6)))
+    config = {"seed": 7, "fold": {"inputs": "my $odd rnas", "shard_bases": 180, "export": ["bpseq"]}}
+    assert f"Report: {tmp_path}/results/fold/report.html" in run_workflow(tmp_path, config)
+    assert len(list((tmp_path / "results/work/fold/tables").iterdir())) == 2
+    assert {path.name for path in (tmp_path / "results").iterdir()} == {"fold", "logs", "work"}
+    stemloop_command("fold", rnas, "--out", tmp_path / "direct", "--seed", 7)
+    for name in COLUMNS:
+        assert (tmp_path / "results/fold" / name).read_bytes() == (tmp_path / "direct" / name).read_bytes()
+    record = json.loads((tmp_path / "results/fold/stemloop-run.json").read_text())
+    assert (record["config"]["seed"], record["config"]["fold"]["window"]) == (7, 1000)
+    assert record["versions"]["stemloop"] == stemloop.__version__
+
+    assert "Nothing to be done" in run_workflow(tmp_path, config)
+    config["fold"]["samples"] = 2
+    rerun = rules_run(run_workflow(tmp_path, config))
+    assert "fold_shard" in rerun
+    assert "fold_split" not in rerun
+    assert len(rows(tmp_path / "results/fold/samples.tsv")) == 12
+
+
+def test_plain_snakemake_runs_only_the_given_sections_and_sees_edits_to_code_and_models(write, tmp_path):
+    copy = tmp_path / "checkout"
+    shutil.copytree(REPOSITORY, copy, ignore=shutil.ignore_patterns(".*", "results"))
+    config = write("mine.yaml", f"fold:\n  inputs: {write('t.fa', TRNA)}\n")
+
+    def snakemake(*options):
+        command = [sys.executable, "-m", "snakemake", "-c1", *options, "--configfile", config]
+        done = subprocess.run(command, cwd=copy, capture_output=True, text=True, check=True)
+        return rules_run(done.stdout + done.stderr)
+
+    def after_editing(name):
+        path = copy / "workflow/stemloop" / name
+        original = path.read_text()
+        path.write_text(original + "\n")
+        planned = snakemake("-n")
+        path.write_text(original)
+        return planned
+
+    assert all(rule.startswith("fold") for rule in snakemake())
+    assert [row["id"] for row in rows(copy / "results/fold/structures.tsv")] == ["t"]
+    assert after_editing("jobs/fit_loop.py") == set()
+    assert after_editing("report/templates/fold.js") == {"fold_report"}
+    assert after_editing("predictors/loop/partition.py") >= {"fold_gather"}
+    with (copy / "resources/models/loop.safetensors").open("ab") as model:
+        model.write(b" ")
+    assert "fold_shard" in snakemake("-n")
+
+
+def test_a_section_takes_anothers_model(write, tmp_path, open_report):
+    known = stemloop.fold([random_rna(50, k, "ACGUGC") for k in range(60)])
+    write("known.dbn", "".join(f">{rna.id}\n{rna.sequence}\n{rna.structure}\n" for rna in known))
+    run_workflow(
+        tmp_path, {"fit_loop": {"data": "known.dbn", "steps": 40}, "fold": {"inputs": "known.dbn", "model": "fit_loop"}}
+    )
+    own = stemloop.fold(known[0].sequence, model=tmp_path / "results/fit_loop/loop.safetensors")[0]
+    confidence = rows(tmp_path / "results/fold/structures.tsv")[0]["confidence"]
+    assert confidence == f"{own.confidence:.4f}" != f"{known[0].confidence:.4f}"
+    assert open_report(tmp_path / "results/fit_loop/report.html").locator(".plot").count() == 3
+
+
+def test_errors_reach_the_last_lines(write, tmp_path):
+    write("p.fa", ">p53\nMEEPQSDPSV\n")
+    output = run_workflow(tmp_path, {"fold": {"inputs": "p.fa"}}, succeeds=False)
+    assert "p.fa: record 'p53'" in "".join(output.splitlines()[-6:])
+    assert not (tmp_path / "results/fold").exists()
+    output = run_workflow(tmp_path, {"fold": {"input": "p.fa"}}, succeeds=False)
+    assert "did you mean 'inputs'" in output
+    assert "Traceback" not in output
+
+
+def test_every_rule_has_an_environment_a_log_threads_and_resources():
+    text = "".join(path.read_text() for path in (REPOSITORY / "workflow/rules").glob("*.smk"))
+    jobs = [rule for rule in re.split(r"^ *(?:rule|checkpoint)\b.*:$", text, flags=re.MULTILINE) if "output:" in rule]
+    assert len(jobs) > 5
+    for rule in jobs:
+        assert all(word in rule for word in ("conda:", "log:", "threads:", "mem_mb=", "runtime=")), rule

@@ -1,0 +1,146 @@
+FOLD = PLAN.options("fold")
+FOLD_SOURCES = ("inputs", "reactivities", "constraints")
+FOLD_EXPORTS = {"dbn": "structures.dbn", "ct": "structures.ct", "bpseq": "bpseq"}
+FOLD_MODEL = {"model": FOLD["model"] or LOOP_MODEL} if FOLD["model"] or FOLD["method"] == "loop" else {}
+
+
+rule fold:
+    input:
+        "results/fold/structures.tsv",
+        f"results/fold/{RUN_RECORD}",
+        ["results/fold/report.html"] if FOLD["report"] else [],
+        [f"results/fold/{FOLD_EXPORTS[kind]}" for kind in FOLD["export"]],
+
+
+checkpoint fold_split:
+    input:
+        PLAN.files(FOLD["inputs"], SUFFIXES),
+        PLAN.files(FOLD["reactivities"], REACTIVITY_SUFFIXES),
+        PLAN.files(FOLD["constraints"], CONSTRAINT_SUFFIXES),
+    output:
+        shards=directory("results/work/fold/shards"),
+    log:
+        "results/logs/fold/split.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, input, attempt: attempt * (1000 + 30 * int(input.size_mb)),
+        runtime=30,
+    params:
+        **step(
+            "jobs.fold:split_inputs", sources=PLAN.options("fold", only=FOLD_SOURCES), shard_bases=FOLD["shard_bases"]
+        ),
+    script:
+        "../scripts/step.py"
+
+
+rule fold_shard:
+    input:
+        **FOLD_MODEL,
+        shard="results/work/fold/shards/{shard}.pickle",
+    output:
+        tables=directory("results/work/fold/tables/{shard}"),
+    log:
+        "results/logs/fold/shard-{shard}.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: FOLD["threads"]
+    resources:
+        mem_mb=lambda wildcards, threads, attempt: attempt * (1000 + 500 * threads),
+        runtime=lambda wildcards, attempt: attempt * 120,
+    params:
+        **step(
+            "jobs.fold:fold_shard",
+            options=PLAN.options("fold", without=(*FOLD_SOURCES, "export", "report", "shard_bases", "threads")),
+        ),
+    script:
+        "../scripts/step.py"
+
+
+rule fold_gather:
+    input:
+        parts=shard_results("fold_split", "results/work/fold/tables/{shard}"),
+    output:
+        structures="results/fold/structures.tsv",
+        samples="results/fold/samples.tsv",
+        conformations="results/fold/conformations.tsv",
+        bases="results/fold/bases.tsv",
+        pairs="results/fold/pairs.tsv",
+    log:
+        "results/logs/fold/gather.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        **step("jobs.fold:gather_shards"),
+    script:
+        "../scripts/step.py"
+
+
+rule fold_record:
+    input:
+        **FOLD_MODEL,
+        structures=rules.fold_gather.output.structures,
+    output:
+        record=f"results/fold/{RUN_RECORD}",
+    log:
+        "results/logs/fold/record.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=5,
+    params:
+        **step("jobs.fold:record_run", options=FOLD),
+    script:
+        "../scripts/step.py"
+
+
+rule fold_report:
+    input:
+        structures=rules.fold_gather.output.structures,
+        bases=rules.fold_gather.output.bases,
+        conformations=rules.fold_gather.output.conformations,
+        record=rules.fold_record.output.record,
+    output:
+        report="results/fold/report.html",
+    log:
+        "results/logs/fold/report.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    params:
+        **step("report.fold:write_report"),
+    script:
+        "../scripts/step.py"
+
+
+for kind, name in FOLD_EXPORTS.items():
+
+    rule:
+        name:
+            f"fold_export_{kind}"
+        input:
+            structures=rules.fold_gather.output.structures,
+        output:
+            exported=directory(f"results/fold/{name}") if kind == "bpseq" else f"results/fold/{name}",
+        log:
+            f"results/logs/fold/export-{kind}.log",
+        conda:
+            "../../envs/stemloop.yaml"
+        threads: 1
+        resources:
+            mem_mb=1000,
+            runtime=30,
+        params:
+            **step("jobs.fold_tables:export_structures", kind=kind),
+        script:
+            "../scripts/step.py"

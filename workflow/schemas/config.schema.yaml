@@ -1,0 +1,15 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: Each section that is present runs.
+type: object
+additionalProperties: false
+properties:
+  seed:
+    description: Seed of every random draw. The same config and seed give the same tables.
+    type: integer
+    minimum: 0
+    maximum: 2147483647
+    default: 0
+  fit_loop:
+    $ref: fit_loop.schema.yaml
+  fold:
+    $ref: fold.schema.yaml

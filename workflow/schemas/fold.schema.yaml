@@ -1,0 +1,99 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: Predict secondary structures and ensembles.
+type: object
+additionalProperties: false
+properties:
+  inputs:
+    description: >-
+      Files or folders of RNAs: FASTA, bare sequences, TSV or CSV, dot-bracket, CT, BPSEQ, bpRNA, Stockholm or .map,
+      plain or gzipped.
+    type: array
+    items: {type: string}
+    minItems: 1
+    x-input: rnas
+    default: []
+  method:
+    description: "`loop` (stemloop's loop model) or `vienna` (ViennaRNA's partition function)."
+    enum: [loop, vienna]
+    default: loop
+  model:
+    description: A loop model from `fit_loop`, in place of the bundled one.
+    type: [string, "null"]
+    x-input: model
+    default: null
+  samples:
+    description: Structures to draw from each RNA's ensemble.
+    type: integer
+    minimum: 0
+    maximum: 100000
+    default: 20
+  reactivities:
+    description: .shape or .map files, or folders of them. Each is named after its RNA's id.
+    type: array
+    items: {type: string}
+    x-input: reactivities
+    default: []
+  probe:
+    description: What the reactivities measure, `shape` or `dms`. With `dms`, only A and C count.
+    enum: [shape, dms]
+    default: shape
+  rescale_reactivities:
+    description: Normalise reactivities that are far from the usual scale, such as raw mutation rates.
+    type: boolean
+    default: true
+  constraints:
+    description: >-
+      Files of hard constraints, each below a >id line: x unpaired, | paired, brackets for forced pairs, . free.
+    type: array
+    items: {type: string}
+    x-input: constraints
+    default: []
+  decoder:
+    description: >-
+      `gha` (GHA-Pairing; pairs may cross), `mea` (maximum expected accuracy; nested), or `auto` for the one that did
+      better on the method's validation data.
+    enum: [auto, gha, mea]
+    default: auto
+  phi:
+    description: The log-odds that GHA-Pairing asks of a pair. Unset, it is the one chosen on validation data.
+    type: [number, "null"]
+    minimum: -9
+    maximum: 30
+    default: null
+  gamma:
+    description: MEA's weight on paired bases; more gives more pairs. Unset, it is the one chosen on validation data.
+    type: [number, "null"]
+    exclusiveMinimum: 0
+    maximum: 100
+    default: null
+  window:
+    description: Longer RNAs are folded in overlapping windows of this many bases, and no pair spans more.
+    type: integer
+    minimum: 50
+    maximum: 5000
+    default: 1000
+  min_probability:
+    description: The least probability of a pair listed in pairs.tsv.
+    type: number
+    minimum: 0.001
+    maximum: 1
+    default: 0.01
+  export:
+    description: Structure files to write too, of `dbn` (dot-bracket), `ct` and `bpseq`.
+    type: array
+    items: {enum: [dbn, ct, bpseq]}
+    default: []
+  report:
+    description: Write the HTML report.
+    type: boolean
+    default: true
+  shard_bases:
+    description: The workflow starts one job for each this many bases.
+    type: integer
+    minimum: 1
+    default: 2000000
+  threads:
+    description: Cores for each of those jobs.
+    type: integer
+    minimum: 1
+    default: 4

@@ -1,0 +1,5 @@
+import sys
+
+from stemloop.cli import main
+
+sys.exit(main())

@@ -1,0 +1,113 @@
+"""The config: checked against its schemas, and completed with their defaults."""
+
+import copy
+import math
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import yaml
+
+from stemloop.errors import InputError, nearest
+from stemloop.paths import ROOT
+
+Config = dict[str, Any]
+
+_SCHEMAS = ROOT / "workflow" / "schemas"
+
+
+@cache
+def schema(name: str) -> Config:
+    """The schema of a section, or with "config" that of the top level."""
+    return yaml.load((_SCHEMAS / f"{name}.schema.yaml").read_text(encoding="utf-8"), yaml.CSafeLoader)
+
+
+def section_names() -> list[str]:
+    return [name for name, rule in schema("config")["properties"].items() if "$ref" in rule]
+
+
+def _types(rule: Config) -> list[str]:
+    declared = rule.get("type", [])
+    return [declared] if isinstance(declared, str) else declared
+
+
+def _from_text(text: str, types: list[str]) -> Any:
+    """`--config` hands over every nested value as text, and YAML reads 1e-3 as text too."""
+    words = {"true": ("boolean", True), "false": ("boolean", False), "null": ("null", None)}
+    if (word := words.get(text.lower())) and word[0] in types:
+        return word[1]
+    if {"integer", "number"} & {*types}:
+        try:
+            return float(text)
+        except ValueError:
+            pass
+    return text
+
+
+def _complete(value: Any, rule: Config, place: str) -> Any:
+    """The value with defaults filled in, and with each of its spellings brought to one."""
+    types = _types(rule)
+    if "array" in types and (value is not None or "null" not in types):
+        items = [] if value is None else value if isinstance(value, list | tuple) else [value]
+        return [_complete(item, rule["items"], place) for item in items]
+    if "properties" in rule and (isinstance(value, Mapping) or (value is None and "null" not in types)):
+        return _complete_keys(value or {}, rule, place)
+    if isinstance(value, str):
+        value = next((choice for choice in rule.get("enum", []) if str(choice).lower() == value.lower()), value)
+        value = _from_text(value, types) if "string" not in types else value
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise InputError(f"{place}: {value} is not a usable number")
+        return int(value) if "integer" in types and value.is_integer() else value
+    return str(value) if type(value) is int and types == ["string"] else value
+
+
+def _complete_keys(given: Mapping[str, Any], rule: Config, place: str) -> Config:
+    known = rule["properties"]
+    for key in given:
+        if key not in known:
+            raise InputError(f"{place}: unknown key {key!r}{nearest(str(key), known)}")
+    completed = {}
+    for key, key_rule in known.items():
+        if "$ref" in key_rule:
+            if key in given:
+                completed[key] = resolve_section(key, given[key])
+        else:
+            completed[key] = _complete(given.get(key, copy.deepcopy(key_rule["default"])), key_rule, f"{place}.{key}")
+    return completed
+
+
+def _check(value: Any, rule: Config, place: str) -> None:
+    from jsonschema import Draft202012Validator
+
+    for error in Draft202012Validator(rule).iter_errors(value):
+        where = ".".join([place, *(step for step in error.absolute_path if isinstance(step, str))])
+        message = "needs at least one entry" if error.validator == "minItems" else error.message
+        raise InputError(f"{where}: {message}")
+
+
+def resolve_section(name: str, given: Any) -> Config:
+    section = _complete(given, schema(name), name)
+    _check(section, schema(name), name)
+    return section
+
+
+def resolve_options(name: str, given: Mapping[str, Any]) -> Config:
+    """A section's keys and the seed, for callers that have no config. Keys that are not given need not be valid."""
+    rules = {**schema(name)["properties"], "seed": schema("config")["properties"]["seed"]}
+    options = _complete_keys(given, {"properties": rules}, name)
+    if given:
+        _check({key: options[key] for key in given}, {"properties": rules}, name)
+    return options
+
+
+def resolve(given: Mapping[str, Any]) -> Config:
+    """The whole config, with the sections that are present."""
+    top = schema("config")
+    config = _complete_keys(given, top, "config")
+    _check(
+        config, {"properties": {key: rule for key, rule in top["properties"].items() if "$ref" not in rule}}, "config"
+    )
+    if not config.keys() & set(section_names()):
+        raise InputError(f"the config has no section to run; the sections are {', '.join(section_names())}")
+    return config

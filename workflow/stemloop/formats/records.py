@@ -1,0 +1,63 @@
+"""One RNA, whichever file it came from."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.errors import InputError, located
+from stemloop.formats.alphabet import GAPS, clean_sequence
+from stemloop.formats.dotbracket import Constraint, PairTable, parse_structure, restrict
+
+Reactivity = NDArray[np.float64]  # one value a base; NaN where there is none
+
+
+@dataclass
+class Record:
+    id: str
+    sequence: str
+    structure: PairTable | None = None
+    family: str = ""
+    style: str = ""
+    reactivity: Reactivity | None = None
+    constraint: Constraint | None = None
+
+
+def record_place(name: str, number: int) -> str:
+    return f"record {name!r}" if name else f"record {number}"
+
+
+def make_record(
+    name: str,
+    number: int,
+    letters: str,
+    structure: str | PairTable | None = None,
+    *,
+    family: str = "",
+    style: str = "",
+    reactivity: Reactivity | None = None,
+    constraint: str | None = None,
+) -> Record:
+    """A checked record from text as it was written. Alignment gaps leave the sequence and all that runs along it."""
+    with located(record_place(name, number)):
+        letters = "".join(letters.split())
+        record = Record(" ".join(name.split()), clean_sequence(letters), family=family, style=style)
+        length = len(record.sequence)
+
+        def ungapped(what: str, size: int) -> NDArray[np.bool_]:
+            if size == length:
+                return np.ones(length, np.bool_)
+            if size != len(letters):
+                raise InputError(f"the {what} covers {size} positions but the sequence has {length}")
+            return ~np.isin(np.frombuffer(letters.encode(), np.uint8), list(GAPS.encode()))
+
+        if structure is not None:
+            table = parse_structure(structure) if isinstance(structure, str) else structure
+            record.structure = table if len(table) == length else restrict(table, ungapped("structure", len(table)))
+        if reactivity is not None:
+            record.reactivity = reactivity[ungapped("reactivity", len(reactivity))]
+        if constraint is not None:
+            kept = ungapped("constraint", len(constraint))
+            record.constraint = Constraint.parse("".join(compress(constraint, kept)))
+        return record

@@ -1,0 +1,97 @@
+"""Delimited tables: read as spreadsheets save them, and written so that text stays text."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stemloop.errors import InputError
+
+csv.field_size_limit(2**31 - 1)  # one cell may hold a whole RNA
+
+SEPARATORS = "\t,;| "
+_LINES_SEARCHED_FOR_HEADER = 100
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+Columns = Mapping[str, Sequence[str]]  # our name for a column: the headings it may have, best first
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int  # counted from 0; -1 for a table that has none
+    separator: str
+    width: int
+    places: dict[str, int]
+
+
+def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = map(str.strip, lines)
+    return csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"\(.*\)|[^a-z0-9]", "", cell.lower())
+
+
+def find_header(lines: Sequence[str], columns: Columns, key: str) -> Header | None:
+    """The line that heads column `key`, below any title."""
+    found = []
+    for number, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER]):
+        for separator in SEPARATORS:
+            cells = line.split() if separator == " " else line.split(separator)
+            headings = [_heading(cell) for cell in cells]
+            places = {
+                name: headings.index(known[0])
+                for name, choices in columns.items()
+                if (known := [choice for choice in choices if choice in headings])
+            }
+            if key in places and (separator != " " or len(places) > 1):
+                found.append((Header(number, separator, len(cells), places), headings))
+    if not found:
+        return None
+    # A title can hold the word too, but has fewer of our columns.
+    header, headings = max(found, key=lambda candidate: len(candidate[0].places))
+    for place in header.places.values():
+        if headings.count(headings[place]) > 1:
+            raise InputError(f"line {header.line + 1} has two columns named {headings[place]!r}")
+    return header
+
+
+def table_rows(lines: Sequence[str], header: Header) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not empty, with its line number. A cell that is absent is ""."""
+    body = lines[header.line + 1 :]
+    try:
+        rows = list(split_rows(body, header.separator))
+    except csv.Error:
+        if header.separator != "\t":
+            raise InputError('a quotation mark (") is not closed where its cell ends') from None
+        rows = [line.split("\t") for line in body]  # TSV is often written without quoting
+    header_cells = [cell.strip(' "') for cell in lines[header.line].split(header.separator)] if header.line >= 0 else []
+    for number, row in enumerate(rows, header.line + 2):
+        cells = [cell.strip() for cell in row]
+        if not any(cells) or cells == header_cells or (cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any(cells[header.width :]):
+            raise InputError(f"line {number} has {len(cells)} cells but the header has {header.width}")
+        cells += [""] * (header.width - len(cells))
+        yield number, {name: _as_typed(cells[place]) for name, place in header.places.items()}
+
+
+def _as_typed(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def text_cell(text: str) -> str:
+    """Users' text as a TSV cell. What a spreadsheet would run as a formula gets a leading apostrophe."""
+    if _FORMULA.match(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if '"' in text or "\t" in text else text
+
+
+def read_result_rows(path: Path) -> Iterator[dict[str, str]]:
+    """Stream a TSV that stemloop wrote."""
+    with path.open(encoding="utf-8", newline="") as handle:
+        for row in csv.DictReader(handle, delimiter="\t"):
+            yield {name: _as_typed(cell) for name, cell in row.items()}

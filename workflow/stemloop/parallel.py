@@ -1,0 +1,55 @@
+"""Spreading work over processes, and showing its progress."""
+
+import multiprocessing
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def batches(items: Iterable[Item], cost: Callable[[Item], float], budget: float) -> Iterator[list[Item]]:
+    """Runs of items, each ended by the item that brings its cost to the budget."""
+    batch, spent = [], 0.0
+    for item in items:
+        batch.append(item)
+        spent += cost(item)
+        if spent >= budget:
+            yield batch
+            batch, spent = [], 0.0
+    if batch:
+        yield batch
+
+
+def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], processes: int) -> Iterator[Result]:
+    """`map` over processes, which run only a little ahead of the consumer so that results do not pile up."""
+    # Forked workers start with the libraries loaded, and do not run the caller's script again.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
+    pool = ProcessPoolExecutor(min(processes, len(items)), context)
+    try:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 4 * processes:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
+    """A function to call with each amount done. A bar appears in a terminal once the work has taken a second."""
+    if not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # its watchdog thread must not be running when workers fork
+    with tqdm(total=total, unit=unit, unit_scale=True, delay=1, leave=False) as bar:
+        yield bar.update

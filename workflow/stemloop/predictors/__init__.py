@@ -1,0 +1,1 @@
+"""Methods that turn a sequence into pair probabilities."""

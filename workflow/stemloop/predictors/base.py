@@ -1,0 +1,42 @@
+"""What every predictor takes and gives."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import Constraint
+from stemloop.formats.records import Reactivity
+from stemloop.structure.decoders import Decoder
+from stemloop.structure.probabilities import PairProbabilities
+
+UNSATISFIABLE = "no structure satisfies its constraint"
+
+
+@dataclass(frozen=True)
+class Query:
+    sequence: str
+    reactivity: Reactivity | None = None
+    constraint: Constraint | None = None  # its forced pairs are nested and canonical
+
+    def window(self, start: int, stop: int) -> "Query":
+        return Query(
+            self.sequence[start:stop],
+            None if self.reactivity is None else self.reactivity[start:stop],
+            None if self.constraint is None else self.constraint.window(start, stop),
+        )
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    pairs: PairProbabilities
+    samples: NDArray[np.int32]  # one pair table a row
+
+
+class Predictor(Protocol):
+    @property
+    def decoder(self) -> Decoder:
+        """The decoder and thresholds that did best on validation data."""
+
+    def predict(self, query: Query, samples: int, seed: int) -> Ensemble: ...

@@ -1,0 +1,162 @@
+"""Folding one RNA with any method: evidence in, a structure and its ensemble out."""
+
+import logging
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.errors import InputError, located
+from stemloop.formats.alphabet import encode
+from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
+from stemloop.formats.records import Reactivity, Record
+from stemloop.paths import LOOP_MODEL
+from stemloop.predictors.base import Predictor, Query
+from stemloop.predictors.windows import predict_in_windows
+from stemloop.structure.ensembles import conformations, psdi
+from stemloop.structure.pairs import formable_part, to_dotbrackets
+from stemloop.structure.probabilities import PairProbabilities
+
+log = logging.getLogger(__name__)
+
+MAX_LENGTH = 5_000_000
+MAX_SAMPLED_BASES = 500_000_000
+_USUAL_HIGH_REACTIVITY = (0.25, 5.0)
+
+
+@dataclass(frozen=True)
+class FoldSettings:
+    """The keys of the `fold` section that decide a result. Its schema describes them."""
+
+    method: str
+    model: str | None
+    decoder: str
+    phi: float | None
+    gamma: float | None
+    samples: int
+    window: int
+    probe: str
+    rescale_reactivities: bool
+    seed: int
+
+
+@dataclass(frozen=True)
+class Folded:
+    """One folded RNA. Structures are dot-bracket text, and the arrays have one value a base."""
+
+    id: str
+    sequence: str
+    structure: str
+    samples: list[str]
+    pairs: PairProbabilities
+    base_confidence: NDArray[np.float64]
+    base_entropy: NDArray[np.float64]
+    psdi: float
+
+    @property
+    def confidence(self) -> float:
+        return float(self.base_confidence.mean())
+
+    @property
+    def entropy(self) -> float:
+        return float(self.base_entropy.mean())
+
+    @property
+    def conformations(self) -> list[tuple[str, float]]:
+        return conformations(self.samples)
+
+
+def load_predictor(method: str, model: str | None) -> Predictor:
+    if method == "vienna":
+        if model is not None:
+            raise InputError("the vienna method takes no model")
+        from stemloop.predictors.vienna import Vienna
+
+        return Vienna()
+    path = Path(model) if model else LOOP_MODEL
+    if not path.is_file():
+        raise InputError(f"{path}: no such model file")
+    return _load_loop_model(path.resolve(), path.stat().st_mtime_ns)
+
+
+@cache
+def _load_loop_model(path: Path, _modified: int) -> Predictor:
+    from stemloop.predictors.loop.model import LoopModel
+
+    return LoopModel.load(path)
+
+
+def check_size(record: Record, samples: int) -> None:
+    length = len(record.sequence)
+    if length > MAX_LENGTH:
+        raise InputError(f"record {record.id!r} has {length:,} bases; the limit is {MAX_LENGTH:,}")
+    if length * samples > MAX_SAMPLED_BASES:
+        raise InputError(f"record {record.id!r} is long enough for at most {MAX_SAMPLED_BASES // length} samples")
+
+
+def _usable_reactivity(record: Record, settings: FoldSettings) -> Reactivity | None:
+    if record.reactivity is None:
+        return None
+    reactivity = record.reactivity
+    if settings.probe == "dms":
+        reactivity = np.where(encode(record.sequence) < 2, reactivity, np.nan)  # DMS reports on A and C alone
+    ranked = np.sort(reactivity[~np.isnan(reactivity)])[::-1]
+    if settings.rescale_reactivities and len(ranked):
+        # The 2/8% rule: leave out the top 2%, and take the mean of the next 8% as 1.
+        high = ranked[len(ranked) // 50 : max(len(ranked) // 10, 1)].mean()
+        if high > 0 and not _USUAL_HIGH_REACTIVITY[0] <= high <= _USUAL_HIGH_REACTIVITY[1]:
+            log.warning("record %r: its reactivities are not normalised, and were divided by %.3g", record.id, high)
+            return reactivity / high
+    return reactivity
+
+
+def _within_reach(constraint: Constraint, sequence: str, window: int) -> Constraint:
+    """Forced pairs that cross, are not canonical or outspan a window are kept from the model, and added afterwards."""
+    kept = formable_part(encode(sequence), constraint.forced) != UNPAIRED
+    if len(sequence) > window:
+        kept &= np.abs(constraint.forced - np.arange(len(sequence))) < window // 2
+    return constraint.keep_forced(kept, had_partner=constraint.forced != UNPAIRED)
+
+
+def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.int32]) -> PairProbabilities:
+    """Write the forced pairs into the structures, and return probabilities that are certain of them."""
+    is_forced = forced != UNPAIRED
+    structures[:, is_forced] = forced[is_forced]
+    rest = pairs.select(~(is_forced[pairs.i] | is_forced[pairs.j]))
+    i = np.flatnonzero(forced > np.arange(len(forced))).astype(np.int32)
+    return PairProbabilities(
+        len(forced), np.append(rest.i, i), np.append(rest.j, forced[i]), np.append(rest.p, np.ones(len(i)))
+    )
+
+
+class Folder:
+    """Folds records under one set of settings."""
+
+    def __init__(self, settings: FoldSettings) -> None:
+        self.settings = settings
+        self._predictor = load_predictor(settings.method, settings.model)
+        name = None if settings.decoder == "auto" else settings.decoder
+        if name is None and (settings.phi is None) != (settings.gamma is None):
+            name = "mea" if settings.phi is None else "gha"  # a threshold asks for its own decoder
+        chosen = {"name": name, "phi": settings.phi, "gamma": settings.gamma}
+        self.decoder = replace(self._predictor.decoder, **{k: v for k, v in chosen.items() if v is not None})  # type: ignore[arg-type]
+
+    def __call__(self, record: Record, advance: Callable[[int], object] = lambda bases: None) -> Folded:
+        settings = self.settings
+        with located(f"record {record.id!r}"):
+            constraint = record.constraint and _within_reach(record.constraint, record.sequence, settings.window)
+            query = Query(record.sequence, _usable_reactivity(record, settings), constraint)
+            # Seeded by the sequence, so a result does not depend on an RNA's name, its neighbours or the threads.
+            seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
+            ensemble = predict_in_windows(self._predictor, query, settings.window, settings.samples, seed, advance)
+            pairs = ensemble.pairs
+            structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
+            if record.constraint is not None:
+                pairs = _impose(record.constraint.forced, pairs, structures)
+            structure, *samples = to_dotbrackets(structures)
+        confidence, diversity = pairs.confidence(structures[0]), psdi(structures[1:])
+        return Folded(record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity)

@@ -1,0 +1,1 @@
+"""A conditional log-linear model over the loops of a nested structure."""

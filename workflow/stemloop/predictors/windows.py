@@ -1,0 +1,76 @@
+"""Long RNAs, as overlapping windows stitched together. Time and memory grow linearly with length."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import UNPAIRED
+from stemloop.jit import kernel
+from stemloop.predictors.base import Ensemble, Predictor, Query
+from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
+
+
+def window_starts(length: int, window: int) -> list[int]:
+    """Evenly spaced, each overlapping the next by half or more."""
+    count = 1 + math.ceil(max(length - window, 0) / (window // 2))
+    return np.linspace(0, max(length - window, 0), count).round().astype(int).tolist()
+
+
+def _trust(start: int, window: int, length: int) -> NDArray[np.float64]:
+    """Each base's distance from the nearest cut: near one, it may have lost its true partner."""
+    offsets = np.arange(window, dtype=np.float64)
+    from_left = offsets + 1 if start > 0 else window
+    from_right = window - offsets if start + window < length else window
+    return np.minimum(np.minimum(from_left, from_right), window / 2)
+
+
+@kernel
+def _add_fitting_pairs(stitched: NDArray[np.int32], drawn: NDArray[np.int32], start: int, low: int, high: int) -> None:
+    """Copy a window's pairs that are centred in [low, high), unless they cross or share a base with one in place."""
+    for row in range(len(drawn)):
+        partners = stitched[row]
+        for offset, partner in enumerate(drawn[row]):
+            i, j = start + offset, start + partner
+            if j <= i or not low <= (i + j) // 2 < high or partners[i] != UNPAIRED or partners[j] != UNPAIRED:
+                continue
+            k = i + 1
+            while k < j and (partners[k] == UNPAIRED or partners[k] > k):
+                k = max(k, partners[k]) + 1
+            if k == j:
+                partners[i], partners[j] = j, i
+
+
+def predict_in_windows(
+    predictor: Predictor, query: Query, window: int, samples: int, seed: int, advance: Callable[[int], object]
+) -> Ensemble:
+    """`advance` is told of the bases finished."""
+    length = len(query.sequence)
+    if length <= window:
+        ensemble = predictor.predict(query, samples, seed)
+        advance(length)
+        return ensemble
+
+    starts = np.array(window_starts(length, window))
+    bounds = [0, *((starts[:-1] + starts[1:] + window) // 2).tolist(), length]
+    stitched = np.full((samples, length), UNPAIRED, np.int32)
+    total_trust = np.zeros(length)
+    keys, votes = [], []
+    for number, start in enumerate(starts.tolist()):
+        part = predictor.predict(query.window(start, start + window), samples, (seed + number) % 2**31)
+        trust = _trust(start, window, length)
+        total_trust[start : start + window] += trust
+        keys.append((part.pairs.i.astype(np.int64) + start) * length + part.pairs.j + start)
+        votes.append(part.pairs.p * (trust[part.pairs.i] + trust[part.pairs.j]))
+        _add_fitting_pairs(stitched, part.samples, start, bounds[number], bounds[number + 1])
+        advance(bounds[number + 1] - bounds[number])
+
+    distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
+    i, j = (index.astype(np.int32) for index in np.divmod(distinct, length))
+    pairs = PairProbabilities(
+        length, i, j, np.bincount(which, np.concatenate(votes)) / (total_trust[i] + total_trust[j])
+    )
+    paired = pairs.sum_by_base(pairs.p)
+    pairs = PairProbabilities(length, i, j, pairs.p / np.maximum(np.maximum(paired[i], paired[j]), 1))
+    return Ensemble(pairs.select(pairs.p > SMALLEST_PROBABILITY), stitched)

@@ -1,0 +1,19 @@
+"""The frame that every report shares."""
+
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from stemloop.provenance import read_run_record
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+
+
+def write_page(report: Path, name: str, record: Path, data: Any, **context: Any) -> None:
+    """Fill `name`.html. Its script, `name`.js, finds `data` as DATA."""
+    page = _TEMPLATES.get_template(f"{name}.html").render(name=name, run=read_run_record(record), data=data, **context)
+    report.write_text(page, encoding="utf-8")

@@ -1,0 +1,45 @@
+"""Running one rule's function inside its job, and bringing its error back to the user."""
+
+import inspect
+import logging
+import os
+import pkgutil
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from stemloop.errors import InputError
+
+LOGS = Path("results/logs")
+_ERROR = "stemloop: error: "
+
+
+def run_step(job: Any) -> None:
+    """Call the function in the rule's params with those of its named inputs, outputs and params that it takes."""
+    logging.basicConfig(filename=job.log[0], filemode="w", format="%(message)s")
+    logging.getLogger("stemloop").setLevel(logging.INFO)
+    warnings = logging.StreamHandler()
+    warnings.setLevel(logging.WARNING)
+    logging.getLogger().addHandler(warnings)
+    # Programs that pip installed lie beside the interpreter, even if its environment was never activated.
+    os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)
+
+    offered = {"threads": job.threads, **dict(job.params.items())}
+    for name, value in (*job.input.items(), *job.output.items()):
+        offered[name] = Path(value) if isinstance(value, str) else [Path(item) for item in value]
+    try:
+        function = pkgutil.resolve_name(job.params.step)
+        function(**{name: offered[name] for name in inspect.signature(function).parameters if name in offered})
+    except (InputError, OSError) as error:
+        logging.error("%s%s", _ERROR, error)
+        sys.exit(1)
+    except Exception:
+        logging.error(traceback.format_exc())
+        sys.exit(1)
+
+
+def errors_since(start: float) -> list[str]:
+    """The messages of this run's failed jobs, to repeat below Snakemake's own account of the failure."""
+    logs = sorted(log for log in LOGS.rglob("*.log") if log.stat().st_mtime >= start)
+    return [line for log in logs for line in log.read_text(errors="replace").splitlines() if line.startswith(_ERROR)]

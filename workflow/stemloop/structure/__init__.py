@@ -1,0 +1,1 @@
+"""Secondary structures: pair tables, pair probabilities, decoders, ensembles and metrics."""

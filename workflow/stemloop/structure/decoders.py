@@ -1,0 +1,61 @@
+"""From pair probabilities to one structure."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
+from stemloop.jit import kernel
+from stemloop.structure.pairs import best_nested
+from stemloop.structure.probabilities import PairProbabilities
+
+# Outweighs any sum of ordinary gains nearby, so a base that must pair does whenever it can.
+_REQUIRED_GAIN = 1e4
+
+
+@kernel
+def _pair_greedily(length: int, i: NDArray[np.int32], j: NDArray[np.int32]) -> PairTable:
+    partners = np.full(length, UNPAIRED, np.int32)
+    for k in range(len(i)):
+        if partners[i[k]] == UNPAIRED and partners[j[k]] == UNPAIRED:
+            partners[i[k]], partners[j[k]] = j[k], i[k]
+    return partners
+
+
+def gha(pairs: PairProbabilities, phi: float) -> PairTable:
+    """GHA-Pairing: take pairs by falling log-odds while that exceeds `phi`. Pairs may cross; a base has one partner.
+
+    The background probability is 0.5, as in the authors' code, so its terms cancel.
+    """
+    candidates = pairs.select(pairs.p > 1 / (1 + math.exp(-phi)))
+    order = np.argsort(-candidates.p, kind="stable")
+    return _pair_greedily(pairs.length, candidates.i[order], candidates.j[order])
+
+
+def mea(pairs: PairProbabilities, gamma: float, required: NDArray[np.bool_] | None = None) -> PairTable:
+    """The nested structure of maximum expected accuracy, in which a paired base counts `gamma` times."""
+    lost = pairs.unpaired if required is None else pairs.unpaired - _REQUIRED_GAIN * required
+    gain = 2 * gamma * pairs.p - lost[pairs.i] - lost[pairs.j]
+    useful = gain > 0
+    return best_nested(pairs.length, pairs.i[useful], pairs.j[useful], gain[useful])
+
+
+@dataclass(frozen=True)
+class Decoder:
+    name: str  # "gha" or "mea"
+    phi: float
+    gamma: float
+
+    def __call__(self, pairs: PairProbabilities, constraint: Constraint | None = None) -> PairTable:
+        required = None if constraint is None else ~constraint.may_stay_unpaired
+        if self.name == "mea":
+            return mea(pairs, self.gamma, required)
+        if required is None:
+            return gha(pairs, self.phi)
+        # A greedy pass can strand a base that must pair, so those bases get their partners first.
+        settled = mea(pairs, self.gamma, required)
+        settled[~(required | required[settled])] = UNPAIRED
+        taken = settled != UNPAIRED
+        return np.where(taken, settled, gha(pairs.select(~(taken[pairs.i] | taken[pairs.j])), self.phi))

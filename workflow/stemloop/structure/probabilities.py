@@ -1,0 +1,44 @@
+"""Sparse base-pair probabilities: what every predictor gives and every decoder takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import UNPAIRED, PairTable
+
+SMALLEST_PROBABILITY = 1e-4
+
+
+@dataclass(frozen=True)
+class PairProbabilities:
+    """Base `i[k]` pairs with base `j[k]` (i < j, counted from 0) with probability `p[k]`."""
+
+    length: int
+    i: NDArray[np.int32]
+    j: NDArray[np.int32]
+    p: NDArray[np.float64]
+
+    def sum_by_base(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.bincount(self.i, values, self.length) + np.bincount(self.j, values, self.length) + 0.0
+
+    @cached_property
+    def unpaired(self) -> NDArray[np.float64]:
+        return np.maximum(1 - self.sum_by_base(self.p), 0)
+
+    def select(self, kept: NDArray) -> "PairProbabilities":
+        return PairProbabilities(self.length, self.i[kept], self.j[kept], self.p[kept])
+
+    def confidence(self, structure: PairTable) -> NDArray[np.float64]:
+        """For each base, the probability of the state that it has in `structure`."""
+        of_pair = self.sum_by_base(self.p * (structure[self.i] == self.j))
+        return np.where(structure == UNPAIRED, self.unpaired, of_pair)
+
+    def entropy(self) -> NDArray[np.float64]:
+        """Each base's Shannon entropy in bits, over its partners and being unpaired."""
+        return self.sum_by_base(_information(self.p)) + _information(self.unpaired)
+
+
+def _information(p: NDArray[np.float64]) -> NDArray[np.float64]:
+    return p * np.log2(1 / np.clip(p, 1e-300, 1))
