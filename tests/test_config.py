@@ -1,6 +1,9 @@
+import runpy
+
 import pytest
 from jsonschema import Draft202012Validator
 
+from helpers import REPOSITORY
 from stemloop.config import resolve, schema, section_names
 from stemloop.errors import InputError
 from stemloop.plan import Plan
@@ -41,3 +44,8 @@ def test_spellings_of_a_value_agree():
 def test_a_bad_config_names_the_key(config, cause):
     with pytest.raises(InputError, match=cause):
         Plan(config)
+
+
+def test_the_reference_page_is_current():
+    reference = runpy.run_path(REPOSITORY / "docs/config_reference.py")["reference"]
+    assert (REPOSITORY / "docs/config.md").read_text(encoding="utf-8") == reference()

@@ -109,3 +109,12 @@ def test_the_report_draws_pseudoknots_and_fits_a_phone(write, tmp_path, open_rep
         page.locator("#arcs svg svg path").evaluate_all("paths => paths.map(path => path.getAttribute('d'))")
     )
     assert (arcs.count(" 0 0 1 "), arcs.count(" 0 0 0 ")) == (3, 2)
+
+
+def test_the_report_pages_through_ten_thousand_rnas(write, tmp_path, open_report):
+    many = write("many.fa", "".join(f">r{k}\n{random_rna(25, k)}\n" for k in range(10_000)))
+    fold(many, "--out", tmp_path / "out", "--samples", 0, "--threads", 1)
+    page = open_report(tmp_path / "out" / "report.html")
+    page.get_by_role("button", name="Next").click()
+    assert page.get_by_text("of 10,000").count() == 1
+    assert page.locator("tbody td:first-child").all_text_contents() == [f"r{k}" for k in range(8, 16)]

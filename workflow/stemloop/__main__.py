@@ -1,5 +1,3 @@
-import sys
+from stemloop.cli import run
 
-from stemloop.cli import main
-
-sys.exit(main())
+run()

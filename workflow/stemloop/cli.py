@@ -1,6 +1,7 @@
 """The `stemloop` command. Each subcommand imports what it needs, so that the others start quickly."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -108,3 +109,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def run() -> None:
+    """`main` as a whole process. Collecting garbage during imports and at exit is much of a short run."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

@@ -17,4 +17,4 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """For helpers of hot loops, where a call would cost more than the work."""
-    return njit(inline="always", **_OPTIONS)(function)
+    return njit(forceinline=True, **_OPTIONS)(function)

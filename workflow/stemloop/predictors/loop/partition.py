@@ -71,7 +71,7 @@ def _rounded_up(count: int) -> np.uint64:
 
 @kernel
 def _possible_partners(bases: Bases) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """For each kind of base, the positions that it can pair with; for each j, how many of those lie far enough before."""
+    """For each kind of base, the positions that it can pair with; for each j, how many lie far enough before it."""
     positions, counts = np.empty((5, len(bases)), np.int64), np.zeros(len(bases), np.int64)
     found = np.zeros(5, np.int64)
     for j in range(MIN_SPAN, len(bases)):
