@@ -20,6 +20,12 @@ if "fold" in PLAN:
     include: "workflow/rules/fold.smk"
 
 
+if "bias" in PLAN:
+
+    include: "workflow/rules/bias_reads.smk"
+    include: "workflow/rules/bias.smk"
+
+
 rule all:
     default_target: True
     input:

@@ -7,3 +7,9 @@ fold:
   constraints: resources/example/constraints.txt
   method: loop
   samples: 20
+
+# Simulated reads: one sample has two-fold GC bias and four-fold hexamer bias, and the other has none.
+bias:
+  samples: config/samples.tsv
+  genome: resources/example/genome.fa
+  annotation: resources/example/genes.gtf

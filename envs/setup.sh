@@ -5,8 +5,8 @@ cd "$(dirname "$0")/.."
 
 TORCH=torch==2.13.0
 # Each entry is the commands that would do (separated by |), then the Debian package that brings one.
-PROGRAMS=()
-TEST_PROGRAMS=("chromium|chromium-browser|google-chrome:chromium")
+PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools)
+TEST_PROGRAMS=("chromium|chromium-browser|google-chrome:chromium" STAR:rna-star jellyfish:jellyfish)
 
 apt_install() {
     local as_root=()

@@ -4,3 +4,6 @@ fit_loop:
 fold:
   inputs: resources/example/rnas.fasta
   model: fit_loop
+bias:
+  genome: resources/example/genome.fa
+  annotation: resources/example/genes.gtf

@@ -3,8 +3,9 @@ import time
 from stemloop.errors import InputError
 from stemloop.formats.evidence import CONSTRAINT_SUFFIXES, REACTIVITY_SUFFIXES
 from stemloop.formats.reader import SUFFIXES
+from stemloop.jobs.bias_plan import BIAS_RESULTS, BiasPlan
 from stemloop.paths import LOOP_MODEL, RUN_RECORD
-from stemloop.plan import Plan, default_configfile, step
+from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, step
 from stemloop.steps import errors_since
 
 STARTED = time.time()
@@ -16,7 +17,8 @@ if DEFAULT_CONFIG:
 
 
 try:
-    PLAN = Plan(config)
+    PLAN = Plan(config, is_example=DEFAULT_CONFIG == EXAMPLE_CONFIG)
+    BIAS_PLAN = BiasPlan(PLAN.options("bias")) if "bias" in PLAN else None
 except InputError as error:
     raise WorkflowError(f"stemloop: error: {error}") from None
 
@@ -39,3 +41,19 @@ def shard_results(checkpoint, pattern):
         return expand(pattern, shard=sorted(path.stem for path in shards.glob("[0-9]*")))
 
     return listed
+
+
+def sample_name(wildcards):
+    """The name as typed of the sample that a job's one wildcard, a folder or a lane, belongs to."""
+    return BIAS_PLAN.sample_of[wildcards[0]].name
+
+
+def declared_strandedness(wildcards):
+    return BIAS_PLAN.samples[wildcards.sample].strandedness
+
+
+def aligner_memory(wildcards, input, attempt):
+    """STAR needs about ten bytes for each base of the genome, and HISAT2 three."""
+    genome = Path(input.reference, "genome.fa")
+    megabases = genome.stat().st_size // 10**6 if genome.exists() else 3200
+    return attempt * (2000 + megabases * (12 if BIAS["aligner"] == "star" else 3))

@@ -13,3 +13,5 @@ properties:
     $ref: fit_loop.schema.yaml
   fold:
     $ref: fold.schema.yaml
+  bias:
+    $ref: bias.schema.yaml

@@ -12,6 +12,7 @@ from typing import Any
 from stemloop import __version__
 from stemloop.config import Config, resolve_options, schema
 from stemloop.errors import InputError
+from stemloop.parallel import limit_library_threads
 from stemloop.paths import ROOT
 
 
@@ -32,6 +33,18 @@ def _add_config_keys(parser: argparse.ArgumentParser, section: str, metavars: di
             settings |= {"nargs": "+", "action": "extend"}
         text = (rule["description"] + default).replace("%", "%%")
         parser.add_argument(f"--{key.replace('_', '-')}", default=argparse.SUPPRESS, help=text, **settings)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _add_output(parser: argparse.ArgumentParser, metavar: str, text: str) -> None:
+    parser.add_argument("--out", "-o", type=Path, required=True, metavar=metavar, help=text)
+    cores = "Cores to use. (default: all)"
+    parser.add_argument("--threads", type=_positive, default=available_cores(), metavar="N", help=cores)
 
 
 def _options(arguments: argparse.Namespace, section: str) -> Config:
@@ -58,12 +71,78 @@ def _add_fold(commands: Any) -> None:
     parser.add_argument(
         "inputs", nargs="+", metavar="INPUT", help=schema("fold")["properties"]["inputs"]["description"]
     )
-    parser.add_argument("--out", "-o", type=Path, required=True, metavar="DIR", help="Folder for the results.")
-    parser.add_argument("--threads", default=available_cores(), metavar="N", help="Cores to use. (default: all)")
+    _add_output(parser, "DIR", "Folder for the results.")
     keys = {"method": "M", "samples": "N", "reactivities": "PATH", "probe": "P", "rescale_reactivities": ""}
     keys |= {"constraints": "PATH", "export": "FORMAT", "decoder": "D", "phi": "X", "gamma": "X", "model": "FILE"}
     _add_config_keys(parser, "fold", keys | {"window": "N", "min_probability": "P", "report": "", "seed": "N"})
     parser.set_defaults(run=_fold)
+
+
+def _count(arguments: argparse.Namespace) -> None:
+    from stemloop.jobs.count import count_files
+
+    options = {key: value for key, value in vars(arguments).items() if key != "run"}
+    print(count_files(**options), file=sys.stderr)
+
+
+def _add_count(commands: Any) -> None:
+    parser = commands.add_parser(
+        "count",
+        help="count every k-mer of some transcripts in reads",
+        description="Count exact matches of each transcript's k-mers in FASTQ reads, in one streaming pass. "
+        "The table has one row a position (from 1): transcript, position, kmer, count.",
+    )
+    parser.add_argument("--transcripts", type=Path, required=True, metavar="FA", help="FASTA, plain or gzipped.")
+    files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FQ"}
+    parser.add_argument("--reads", required=True, help="FASTQ files. Every read counts on its own.", **files)
+    mates = "The mates of --reads, in order. A pair counts a k-mer once, and --strand describes its first read."
+    parser.add_argument("--mates", default=[], help=mates, **files)
+    strand = "Whether reads run as the transcripts do, against them, or either way. (default: both)"
+    parser.add_argument("--strand", choices=("forward", "reverse", "both"), default="both", help=strand)
+    parser.add_argument(
+        "--k", "-k", type=_positive, default=schema("bias")["properties"]["k"]["default"], help="(default: %(default)s)"
+    )
+    _add_output(parser, "TSV", "The table to write.")
+    parser.set_defaults(run=_count)
+
+
+def _bias_model(arguments: argparse.Namespace) -> None:
+    from stemloop.jobs.bias_table import model_table
+
+    seed = resolve_options("bias", {"seed": vars(arguments).get("seed", 0)})["seed"]
+    r2 = model_table(arguments.table, arguments.out, arguments.networks, seed, arguments.threads)
+    print(f"Deviance R2 on held-out genes is {r2:.3f}: {arguments.out / 'predictions.tsv'}")
+
+
+def _add_bias_model(commands: Any) -> None:
+    parser = commands.add_parser(
+        "bias-model",
+        help="predict read starts from sequence and structure",
+        description="Predict the read starts in a table, each gene from a fit that never saw it, and say how much each "
+        "cause explains.",
+    )
+    table = "CSV or TSV with one row a base: index (the gene), tag (0 to score it, else context), seq and count."
+    parser.add_argument("table", type=Path, metavar="TABLE", help=table)
+    _add_output(parser, "DIR", "Folder for predictions.tsv and explained.tsv.")
+    networks = "Networks to average. Fewer are faster and a little less accurate. (default: %(default)s)"
+    parser.add_argument("--networks", type=_positive, default=3, metavar="N", help=networks)
+    _add_config_keys(parser, "bias", {"seed": "N"})
+    parser.set_defaults(run=_bias_model)
+
+
+def _simulate(arguments: argparse.Namespace) -> None:
+    options = _options(arguments, "simulate")
+    from stemloop.jobs.simulate import simulate_files
+
+    print(f"Simulated {simulate_files(options, arguments.out):,} fragments: {arguments.out}")
+
+
+def _add_simulate(commands: Any) -> None:
+    rules = schema("simulate")
+    parser = commands.add_parser("simulate", help="simulate reads with known bias", description=rules["description"])
+    parser.add_argument("--out", "-o", type=Path, required=True, metavar="DIR", help="Folder for the reads.")
+    _add_config_keys(parser, "simulate", dict.fromkeys((*rules["properties"], "seed"), "X"))
+    parser.set_defaults(run=_simulate)
 
 
 def _run_workflow(snakemake_arguments: Sequence[str]) -> None:
@@ -82,7 +161,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"stemloop {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    _add_fold(commands)
+    for add in (_add_fold, _add_count, _add_bias_model, _add_simulate):
+        add(commands)
     commands.add_parser(
         "run",
         help="run the workflow that a config describes",
@@ -100,7 +180,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         _run_workflow(argv[1:])
     arguments = build_parser().parse_args(argv or ["--help"])
     logging.basicConfig(format="stemloop: %(message)s")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --threads decides how many cores are used
     try:
         arguments.run(arguments)
     except (InputError, OSError) as error:
@@ -114,6 +193,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     """`main` as a whole process. Collecting garbage during imports and at exit is much of a short run."""
     gc.set_threshold(200_000)
+    limit_library_threads()
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -1,6 +1,7 @@
 """Spreading work over processes, and showing its progress."""
 
 import multiprocessing
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,11 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def limit_library_threads() -> None:
+    """Jobs spread their own work over the cores they were given. Call this before NumPy is imported."""
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
 
 
 def batches(items: Iterable[Item], cost: Callable[[Item], float], budget: float) -> Iterator[list[Item]]:
@@ -27,6 +33,9 @@ def batches(items: Iterable[Item], cost: Callable[[Item], float], budget: float)
 
 def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], processes: int) -> Iterator[Result]:
     """`map` over processes, which run only a little ahead of the consumer so that results do not pile up."""
+    if processes == 1 or len(items) < 2:
+        yield from map(function, items)
+        return
     # Forked workers start with the libraries loaded, and do not run the caller's script again.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
     pool = ProcessPoolExecutor(min(processes, len(items)), context)

@@ -14,6 +14,8 @@ from stemloop.paths import PACKAGE, ROOT
 
 EXAMPLE_CONFIG = ROOT / "config" / "config.yaml"
 
+_MAIN_INPUTS = {"inputs", "data", "samples"}  # a section that names one is the user's own, and no tweak of the example
+
 # What a section hands to another that names it, by the kind of input (`x-input` in the schemas).
 PRODUCTS = {
     "fold": {"rnas": ["results/fold/structures.tsv"]},
@@ -34,13 +36,16 @@ def default_configfile(config: Mapping[str, Any], given_files: Collection[object
 
 
 def _names_inputs(section: str, given: Mapping[str, Any]) -> bool:
-    return any(rule.get("minItems") and key in given for key, rule in schema(section)["properties"].items())
+    return any(
+        "x-input" in rule and key in _MAIN_INPUTS & given.keys() for key, rule in schema(section)["properties"].items()
+    )
 
 
 class Plan:
     """A checked config in which inputs that name a section stand replaced by that section's files."""
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], *, is_example: bool = False) -> None:
+        self._is_example = is_example
         self.config = resolve(config)
         self.sections = [name for name in section_names() if name in self.config]
         self._products: set[str] = set()
@@ -70,7 +75,7 @@ class Plan:
         path = Path(entry).expanduser()
         if path.exists():
             return [str(path)]
-        if entry.startswith("resources/") and (ROOT / entry).exists():
+        if (entry.startswith("resources/") or self._is_example) and (ROOT / entry).exists():
             return [str(ROOT / entry)]
         hint = ", and the config has no such section" if entry in section_names() else ""
         raise InputError(f"{entry}: no such file or folder{hint}")
@@ -87,9 +92,13 @@ class Plan:
             for entry in entries
             for file in ([entry] if entry in self._products else files_in([Path(entry)], suffixes, quiet=True))
         ]
-        if braced := next((file for file in listed if "{" in file), None):
-            raise InputError(f"{braced}: Snakemake reads braces in a path as a wildcard; rename it")
-        return listed
+        return without_braces(listed)
+
+
+def without_braces(files: list[str]) -> list[str]:
+    if braced := next((file for file in files if "{" in file), None):
+        raise InputError(f"{braced}: Snakemake reads braces in a path as a wildcard; rename it")
+    return files
 
 
 def _module_file(module: str) -> Path | None:

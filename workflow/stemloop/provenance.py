@@ -10,10 +10,18 @@ from typing import Any
 from stemloop import __version__
 
 
-def write_run_record(path: Path, config: Mapping[str, Any], packages: Iterable[str], **facts: Any) -> None:
-    """`config` is resolved and holds the seed, so it can be given to the workflow as it stands."""
+def write_run_record(
+    path: Path,
+    section: str,
+    options: Mapping[str, Any],
+    packages: Iterable[str],
+    programs: Mapping[str, str] | None = None,
+    **facts: Any,
+) -> None:
+    """`options` are the section's keys and the seed. `programs` holds the versions of outside programs."""
+    config = {"seed": options["seed"], section: {key: value for key, value in options.items() if key != "seed"}}
     versions = {"stemloop": __version__, "python": platform.python_version()}
-    versions |= {name: version(name) for name in packages}
+    versions |= {name: version(name) for name in packages} | dict(programs or {})
     path.write_text(json.dumps({"config": config, "versions": versions, **facts}, indent=2) + "\n", encoding="utf-8")
 
 

@@ -41,3 +41,19 @@ def staged_results(folder: Path, names: Collection[str], inputs: Iterable[Path])
         (folder / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
         for name in names:
             (scratch / name).rename(folder / name)
+
+
+@contextmanager
+def staged_file(path: Path, inputs: Iterable[Path]) -> Iterator[Path]:
+    """A scratch file that becomes `path` on success."""
+    if path.resolve() in {source.resolve() for source in inputs}:
+        raise InputError(f"{path} is an input, and would be replaced")
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder, not a file")
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        yield path
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".stemloop-", dir=path.resolve().parent) as scratch:
+        yield Path(scratch, path.name)
+        Path(scratch, path.name).replace(path.resolve())

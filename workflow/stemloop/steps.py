@@ -6,10 +6,12 @@ import os
 import pkgutil
 import sys
 import traceback
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from stemloop.errors import InputError
+from stemloop.errors import InputError, located
+from stemloop.parallel import limit_library_threads
 
 LOGS = Path("results/logs")
 _ERROR = "stemloop: error: "
@@ -25,12 +27,15 @@ def run_step(job: Any) -> None:
     # Programs that pip installed lie beside the interpreter, even if its environment was never activated.
     os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)
 
+    limit_library_threads()
+
     offered = {"threads": job.threads, **dict(job.params.items())}
     for name, value in (*job.input.items(), *job.output.items()):
         offered[name] = Path(value) if isinstance(value, str) else [Path(item) for item in value]
     try:
         function = pkgutil.resolve_name(job.params.step)
-        function(**{name: offered[name] for name in inspect.signature(function).parameters if name in offered})
+        with located(f"sample {offered['sample']!r}") if "sample" in offered else nullcontext():
+            function(**{name: offered[name] for name in inspect.signature(function).parameters if name in offered})
     except (InputError, OSError) as error:
         logging.error("%s%s", _ERROR, error)
         sys.exit(1)

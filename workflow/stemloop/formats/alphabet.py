@@ -18,7 +18,7 @@ CAN_PAIR = np.zeros((5, 5), np.bool_)
 CAN_PAIR[[0, 3, 1, 2, 2, 3], [3, 0, 2, 1, 3, 2]] = True
 
 _CODES = np.full(256, UNKNOWN, np.uint8)
-_CODES[list(b"ACGU")] = range(4)
+_CODES[list(b"ACGUT")] = [0, 1, 2, 3, 3]
 _TO_RNA = str.maketrans(LETTERS.lower() + "T", LETTERS.replace("T", "U") + "U", GAPS)
 _FOREIGN = re.compile(f"[^{LETTERS}]")
 _NUCLEOTIDES = re.compile(rf"[{LETTERS}\s{re.escape(GAPS)}]+", re.IGNORECASE)

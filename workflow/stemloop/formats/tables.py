@@ -76,17 +76,21 @@ def table_rows(lines: Sequence[str], header: Header) -> Iterator[tuple[int, dict
         if any(cells[header.width :]):
             raise InputError(f"line {number} has {len(cells)} cells but the header has {header.width}")
         cells += [""] * (header.width - len(cells))
-        yield number, {name: _as_typed(cells[place]) for name, place in header.places.items()}
+        yield number, {name: as_typed(cells[place]) for name, place in header.places.items()}
 
 
-def _as_typed(cell: str) -> str:
+def as_typed(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def guarded(text: str) -> str:
+    """What a spreadsheet would run as a formula gets a leading apostrophe, which `as_typed` removes."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
 def text_cell(text: str) -> str:
-    """Users' text as a TSV cell. What a spreadsheet would run as a formula gets a leading apostrophe."""
-    if _FORMULA.match(text):
-        text = "'" + text
+    """Users' text as a TSV cell."""
+    text = guarded(text)
     return '"' + text.replace('"', '""') + '"' if '"' in text or "\t" in text else text
 
 
@@ -94,4 +98,4 @@ def read_result_rows(path: Path) -> Iterator[dict[str, str]]:
     """Stream a TSV that stemloop wrote."""
     with path.open(encoding="utf-8", newline="") as handle:
         for row in csv.DictReader(handle, delimiter="\t"):
-            yield {name: _as_typed(cell) for name, cell in row.items()}
+            yield {name: as_typed(cell) for name, cell in row.items()}

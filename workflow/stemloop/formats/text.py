@@ -1,11 +1,13 @@
 """Finding and reading text files, plain or compressed."""
 
 import logging
+import lzma
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from isal import igzip_lib
 from xopen import xopen
 
 from stemloop.errors import InputError
@@ -13,6 +15,7 @@ from stemloop.paths import RUN_RECORD
 
 log = logging.getLogger(__name__)
 
+DAMAGED_DATA = (EOFError, zlib.error, igzip_lib.IsalError, lzma.LZMAError)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 
 
@@ -24,7 +27,7 @@ def read_lines(path: Path) -> Iterator[str]:
                 if "\0" in line:
                     raise InputError("this is not UTF-8 text; save it as plain text, TSV or CSV in UTF-8")
                 yield line.rstrip("\n")
-    except (EOFError, zlib.error):
+    except DAMAGED_DATA:
         raise InputError("the compressed file is truncated or damaged") from None
     except OSError as error:
         raise InputError(error.strerror or str(error)) from None

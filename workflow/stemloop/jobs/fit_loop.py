@@ -118,5 +118,4 @@ def fit_loop(model: Path, curve: Path, thresholds: Path, record: Path, options: 
     replace(fitted, probing=probing, decoder=decoder, notes=notes).save(model)
     curve.write_text("step\tloss\n" + "".join(losses))
     thresholds.write_text("decoder\tthreshold\tf1\n" + "".join(f"{name}\t{at}\t{f1:.4f}\n" for name, at, f1 in trials))
-    config = {"seed": options["seed"], "fit_loop": {key: value for key, value in options.items() if key != "seed"}}
-    write_run_record(record, config, ("numpy", "numba", "scipy"), decoder=vars(decoder), **notes)
+    write_run_record(record, "fit_loop", options, ("numpy", "numba", "scipy"), {}, decoder=vars(decoder), **notes)

@@ -1,6 +1,5 @@
 """`fold`: from sequence files to tables, in the steps that the workflow scatters and gathers."""
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields, replace
 from functools import partial
@@ -12,6 +11,7 @@ from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.reader import read_records
 from stemloop.formats.records import Record
 from stemloop.jobs.fold_tables import format_rows, read_parts, write_tables
+from stemloop.jobs.stored import restore, store
 from stemloop.parallel import batches, ordered_map, progress
 from stemloop.predictors.folding import Folded, Folder, FoldSettings, check_size
 from stemloop.provenance import write_run_record
@@ -67,11 +67,9 @@ def fold_to_tables(records: Sequence[Record], folder: Path, options: Config, thr
 
 
 def record_run(record: Path, options: Config, model: Path | None = None) -> None:
-    section = {key: value for key, value in options.items() if key != "seed"}
     settings = settings_from(options)
     decoder = Folder(replace(settings, model=str(model)) if model else settings).decoder
-    config = {"seed": options["seed"], "fold": section}
-    write_run_record(record, config, ("numpy", "numba", "ViennaRNA"), decoder=asdict(decoder))
+    write_run_record(record, "fold", options, ("numpy", "numba", "ViennaRNA"), decoder=asdict(decoder))
 
 
 def split_inputs(shards: Path, sources: Config, shard_bases: int) -> None:
@@ -80,12 +78,11 @@ def split_inputs(shards: Path, sources: Config, shard_bases: int) -> None:
         check_size(record, 0)
     shards.mkdir(parents=True)
     for number, shard in enumerate(batches(records, _length, shard_bases)):
-        (shards / f"{number:06d}.pickle").write_bytes(pickle.dumps(shard))
+        store(shard, shards / f"{number:06d}.pickle")
 
 
 def fold_shard(shard: Path, tables: Path, options: Config, threads: int, model: Path | None = None) -> None:
-    records = pickle.loads(shard.read_bytes())
-    fold_to_tables(records, tables, options | {"model": model and str(model)}, threads)
+    fold_to_tables(restore(shard), tables, options | {"model": model and str(model)}, threads)
 
 
 def gather_shards(parts: Sequence[Path], structures: Path) -> None:

@@ -85,8 +85,8 @@ const MARKS = {
   line: ({ x, y, dash, width }, X, Y, colour) => svg("path", {
     d: Array.from(x, (_, k) => (y[k] == null ? "" : `${k && y[k - 1] != null ? "L" : "M"}${X(x[k])} ${Y(y[k])}`)).join(""),
     fill: "none", stroke: colour, "stroke-width": width ?? 1.6, "stroke-dasharray": dash ? "5 4" : null, "stroke-linejoin": "round" }),
-  area: ({ x, y }, X, Y, colour) => svg("path", {
-    d: `M${X(x[0])} ${Y(0)}${Array.from(x, (_, k) => `L${X(x[k])} ${Y(y[k] ?? 0)}`).join("")}V${Y(0)}z`, fill: colour, "fill-opacity": 0.45 }),
+  area: ({ x, y, opacity }, X, Y, colour) => svg("path", {
+    d: `M${X(x[0])} ${Y(0)}${Array.from(x, (_, k) => `L${X(x[k])} ${Y(y[k] ?? 0)}`).join("")}V${Y(0)}z`, fill: colour, "fill-opacity": opacity ?? 0.45 }),
   points: ({ x, y, size, low, high }, X, Y, colour) => svg("g", { stroke: colour, "stroke-linecap": "round" },
     svg("path", { d: Array.from(x, (_, k) => (y[k] == null ? "" : `M${X(x[k])} ${Y(y[k])}h0`)).join(""), "stroke-width": size ?? 6 }),
     low && svg("path", { d: Array.from(x, (_, k) => (low[k] == null ? "" : `M${X(x[k])} ${Y(low[k])}V${Y(high[k])}`)).join("") })),

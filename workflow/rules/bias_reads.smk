@@ -1,0 +1,277 @@
+BIAS = PLAN.options("bias")
+BIAS_REFERENCE = {} if BIAS["spike_in"] else {"reference": "results/work/bias/reference"}
+BIAS_LENGTHS = expand("results/work/bias/lengths/{lane}.json", lane=BIAS_PLAN.fastq_lanes)
+
+
+wildcard_constraints:
+    lane=r"[^/]+\+\d+",
+    sample=r"[^/+]+",
+
+
+rule bias_reference:
+    input:
+        **{key: BIAS[key] for key in ("genome", "annotation", "transcripts") if BIAS[key]},
+    output:
+        reference=directory("results/work/bias/reference"),
+    log:
+        "results/logs/bias/reference.log",
+    priority: 2
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 8000,
+        runtime=60,
+    params:
+        **step("bias.reference:prepare_reference"),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_check:
+    input:
+        files=lambda wildcards: BIAS_PLAN.fastq_lanes[wildcards.lane],
+    output:
+        lane=directory("results/work/bias/raw/{lane}"),
+        lengths="results/work/bias/lengths/{lane}.json",
+    log:
+        "results/logs/bias/check/{lane}.log",
+    priority: 2
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=60,
+    params:
+        **step("jobs.bias_checks:check_lane", sample=sample_name),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_preflight:
+    input:
+        **BIAS_REFERENCE,
+        lengths=BIAS_LENGTHS,
+    output:
+        checked="results/work/bias/preflight.done",
+    log:
+        "results/logs/bias/preflight.log",
+    priority: 2
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        **step("jobs.bias_checks:preflight", k=len(BIAS["spike_in"] or "") or BIAS["k"], targets=BIAS["targets"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_fastqc:
+    input:
+        lane="results/work/bias/raw/{lane}",
+    output:
+        qc=directory("results/work/bias/qc/fastqc/{lane}"),
+    log:
+        "results/logs/bias/fastqc/{lane}.log",
+    conda:
+        "../../envs/reads.yaml"
+    threads: 2
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    params:
+        **step("bias.tools:fastqc", sample=sample_name),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_cutadapt:
+    input:
+        lane="results/work/bias/raw/{lane}",
+    output:
+        trimmed=(
+            temp(directory("results/work/bias/cutadapt/{lane}"))
+            if BIAS["trimmomatic"]
+            else directory("results/work/bias/cutadapt/{lane}")
+        ),
+        qc=directory("results/work/bias/qc/cutadapt/{lane}"),
+    log:
+        "results/logs/bias/cutadapt/{lane}.log",
+    conda:
+        "../../envs/reads.yaml"
+    threads: 4
+    resources:
+        mem_mb=2000,
+        runtime=180,
+    params:
+        **step("bias.tools:cutadapt", sample=sample_name, adapters=BIAS["adapters"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_trimmomatic:
+    input:
+        lane=BIAS_PLAN.reads_before("trimmomatic"),
+    output:
+        trimmed=directory("results/work/bias/trimmomatic/{lane}"),
+        qc=directory("results/work/bias/qc/trimmomatic/{lane}"),
+    log:
+        "results/logs/bias/trimmomatic/{lane}.log",
+    conda:
+        "../../envs/reads.yaml"
+    threads: 4
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 4000,
+        runtime=240,
+    params:
+        **step("bias.tools:trimmomatic", sample=sample_name, adapters=BIAS["adapters"], steps=BIAS["trimmomatic_steps"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_index:
+    input:
+        reference="results/work/bias/reference",
+    output:
+        aligner_index=directory("results/work/bias/index"),
+    log:
+        "results/logs/bias/index.log",
+    conda:
+        "../../envs/align.yaml"
+    threads: 8
+    resources:
+        mem_mb=aligner_memory,
+        runtime=360,
+    params:
+        **step("bias.tools:build_aligner_index", aligner=BIAS["aligner"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_align:
+    input:
+        lane=BIAS_PLAN.reads_before("alignment"),
+        reference="results/work/bias/reference",
+        aligner_index="results/work/bias/index",
+    output:
+        bam=temp("results/work/bias/aligned/{lane}.bam"),
+        qc=directory("results/work/bias/qc/align/{lane}"),
+    log:
+        "results/logs/bias/align/{lane}.log",
+    conda:
+        "../../envs/align.yaml"
+    threads: 8
+    resources:
+        mem_mb=aligner_memory,
+        runtime=360,
+    params:
+        **step("bias.tools:align", sample=sample_name, aligner=BIAS["aligner"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_collate:
+    input:
+        source=lambda wildcards: BIAS_PLAN.bam_lanes[wildcards.lane],
+    output:
+        bam=temp("results/work/bias/collated/{lane}.bam"),
+    log:
+        "results/logs/bias/collate/{lane}.log",
+    conda:
+        "../../envs/align.yaml"
+    threads: 4
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 4000,
+        runtime=180,
+    params:
+        **step("bias.tools:collate", sample=sample_name),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_merge:
+    input:
+        lanes=lambda wildcards: BIAS_PLAN.lane_bams(wildcards.sample),
+    output:
+        bam="results/bias/alignments/{sample}.bam",
+        bam_index="results/bias/alignments/{sample}.bam.csi",
+        qc=directory("results/work/bias/qc/samtools/{sample}"),
+    log:
+        "results/logs/bias/merge/{sample}.log",
+    priority: 1
+    conda:
+        "../../envs/align.yaml"
+    threads: 4
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 6000,
+        runtime=180,
+    params:
+        **step("bias.tools:merge_lanes", sample=sample_name),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_summary:
+    input:
+        bam="results/bias/alignments/{sample}.bam",
+        reference="results/work/bias/reference",
+    output:
+        summary="results/work/bias/summaries/{sample}.json",
+    log:
+        "results/logs/bias/summary/{sample}.log",
+    priority: 1
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 4000,
+        runtime=60,
+    params:
+        **step("jobs.bias_counts:summarise_alignments", sample=sample_name, min_aligned=BIAS["min_aligned"]),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_rseqc:
+    input:
+        bam="results/bias/alignments/{sample}.bam",
+        reference="results/work/bias/reference",
+        summary="results/work/bias/summaries/{sample}.json",
+    output:
+        qc=directory("results/work/bias/qc/rseqc/{sample}"),
+    log:
+        "results/logs/bias/rseqc/{sample}.log",
+    conda:
+        "../../envs/qc.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 6000,
+        runtime=180,
+    params:
+        **step("bias.tools:rseqc", sample=sample_name),
+    script:
+        "../scripts/step.py"
+
+
+rule bias_multiqc:
+    input:
+        folders=BIAS_PLAN.qc_folders(),
+    output:
+        report="results/bias/multiqc.html",
+        qc=directory("results/work/bias/qc/multiqc"),
+    log:
+        "results/logs/bias/multiqc.log",
+    conda:
+        "../../envs/qc.yaml"
+    threads: 1
+    resources:
+        mem_mb=lambda wildcards, attempt: attempt * 4000,
+        runtime=60,
+    params:
+        **step("bias.tools:multiqc"),
+    script:
+        "../scripts/step.py"

@@ -1,0 +1,1 @@
+"""Where RNA-seq coverage is biased, by how much, and why."""

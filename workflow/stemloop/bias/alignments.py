@@ -1,0 +1,82 @@
+"""Reading a sample's BAM: what aligned where, and the reads themselves."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pysam
+
+from stemloop.bias.kmers import Reads
+from stemloop.formats.annotation import Transcript, merged_spans
+
+_PAIRED, _UNMAPPED, _MATE_UNMAPPED, _SECOND, _DUPLICATE, _NOT_PRIMARY = 0x1, 0x4, 0x8, 0x80, 0x400, 0x900
+_BATCH = 100_000
+
+
+def _is_multimapper(read: pysam.AlignedSegment) -> bool:
+    return read.get_tag("NH") != 1 if read.has_tag("NH") else read.mapping_quality == 0
+
+
+def summarise(bam: Path, models: Sequence[Transcript], threads: int) -> dict[str, Any]:
+    """Counts of reads by fate, and each gene's reads per base."""
+    starts: dict[int, array[int]] = defaultdict(lambda: array("q"))
+    tally = Counter[str]()
+    with pysam.AlignmentFile(str(bam), threads=threads) as file:
+        for read in file.fetch(until_eof=True):
+            if (flag := read.flag) & _NOT_PRIMARY:
+                continue
+            tally["reads"] += 1
+            if not flag & _UNMAPPED:
+                starts[read.reference_id].append(read.reference_start)
+                tally["duplicates"] += flag & _DUPLICATE > 0
+                tally["multimappers"] += _is_multimapper(read)
+        by_contig = {file.references[contig]: np.asarray(places) for contig, places in starts.items()}
+
+    isoforms = defaultdict(list)
+    for model in models:
+        if model.contig in by_contig:
+            isoforms[model.gene, model.contig].append(model)
+    reads, lengths = Counter[str](), defaultdict(list)
+    for model in models:
+        lengths[model.gene].append(model.length)
+    for (gene, contig), members in isoforms.items():
+        edges = np.searchsorted(by_contig[contig], merged_spans(exon for model in members for exon in model.exons))
+        reads[gene] += int((edges[:, 1] - edges[:, 0]).sum())
+    # A floor on length keeps a few reads on a fragment of a gene from outranking whole genes.
+    depth = {gene: count / max(sum(lengths[gene]) / len(lengths[gene]), 500) for gene, count in reads.items() if count}
+    counts = {key: tally[key] for key in ("reads", "duplicates", "multimappers")}
+    return counts | {"aligned": sum(map(len, starts.values())), "depth": depth}
+
+
+def _fragments(file: pysam.AlignmentFile, skipped_flags: int, keep_multimappers: bool) -> Iterator[tuple[str, str]]:
+    """Each fragment's first and second read, as sequenced. One that is absent is ""."""
+    waiting: dict[tuple[str | None, int, int], tuple[str, bool]] = {}
+    for read in file.fetch(until_eof=True):
+        if (flag := read.flag) & skipped_flags or (not keep_multimappers and _is_multimapper(read)):
+            continue
+        sequence, is_second, mate = read.get_forward_sequence() or "", flag & _SECOND > 0, ""
+        if flag & _PAIRED and not flag & _MATE_UNMAPPED:
+            # Lanes may reuse a read's name, but hardly at the same two places.
+            name, here, there = read.query_name, read.reference_start, read.next_reference_start
+            if (name, there, here) not in waiting:
+                waiting[name, here, there] = (sequence, is_second)
+                continue
+            mate = waiting.pop((name, there, here))[0]
+        yield (mate, sequence) if is_second else (sequence, mate)
+    for sequence, is_second in waiting.values():
+        yield ("", sequence) if is_second else (sequence, "")
+
+
+def read_bam(
+    bam: Path, threads: int, *, primary_only: bool, keep_duplicates: bool, keep_multimappers: bool
+) -> Iterator[tuple[Reads, Reads]]:
+    """Batches of aligned reads and of their mates."""
+    skipped_flags = _UNMAPPED | _NOT_PRIMARY * primary_only | _DUPLICATE * (not keep_duplicates)
+    with pysam.AlignmentFile(str(bam), threads=threads) as file:
+        fragments = _fragments(file, skipped_flags, keep_multimappers)
+        while batch := list(islice(fragments, _BATCH)):
+            yield Reads.of([first for first, _ in batch]), Reads.of([second for _, second in batch])

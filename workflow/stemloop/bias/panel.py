@@ -1,0 +1,92 @@
+"""The transcripts that reads are counted against: the targets' isoforms, and the others that share their k-mers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stemloop.bias.kmers import NO_READS, Counts, KmerIndex, Reads, build_index, count_kmers, stranded_counts
+from stemloop.bias.reference import find_targets
+from stemloop.errors import InputError
+from stemloop.formats.annotation import Transcript
+
+MAX_RELATIVES = 2000  # bounds the index where a target holds a repeat; those that share most are kept
+_SEED_LENGTH, _SEED_OFFSET = 25, 6  # past the priming hexamer, where reads often differ from the transcript
+
+
+@dataclass
+class Panel:
+    k: int
+    models: list[Transcript]
+    sequences: list[str]
+    choices: list[list[int]]  # for each gene or named transcript, the members that may stand for it
+    reported: int  # the first of the choices are the targets; the rest only teach the model
+    modelling: dict[int, Counts]  # for each member of a choice, how often its k-mers occur in all transcripts
+
+    @cached_property
+    def index(self) -> KmerIndex:
+        return build_index(self.sequences, self.k)
+
+    @cached_property
+    def seeds(self) -> KmerIndex:
+        """A shorter k-mer near a read's start places it, on every isoform that it could come from."""
+        return build_index(self.sequences, min(self.k, _SEED_LENGTH))
+
+    @property
+    def seed_offset(self) -> int:
+        return _SEED_OFFSET if self.k >= _SEED_LENGTH + _SEED_OFFSET else 0
+
+    def start_ids(self, member: int) -> np.ndarray:
+        """[strand, p]: the seed of a read that starts at p of the transcript (0) or its reverse complement (1)."""
+        ids = np.array([self.seeds.ids_of(member), self.seeds.ids_of(member, reverse=True)])
+        return np.pad(ids, ((0, 0), (0, self.seed_offset)))[:, self.seed_offset :]
+
+
+def _ranked_genes(models: Sequence[Transcript], depth: Mapping[str, float], k: int) -> list[list[int]]:
+    """The usable isoforms of each nuclear protein-coding gene, best covered first. Unlabelled genes count as coding."""
+    isoforms = defaultdict(list)
+    for number, model in enumerate(models):
+        if model.length >= k and not model.in_organelle and model.biotype in ("protein_coding", ""):
+            isoforms[model.gene].append(number)
+    return [isoforms[gene] for gene in sorted(isoforms, key=lambda gene: -depth.get(gene, 0)) if gene in depth]
+
+
+def choose_panel(
+    models: Sequence[Transcript],
+    sequences: Sequence[str],
+    depth: Mapping[str, float],
+    *,
+    names: Sequence[str],
+    target_count: int,
+    model_genes: int,
+    k: int,
+) -> Panel:
+    ranked = _ranked_genes(models, depth, k)
+    choices = [] if names else ranked[:target_count]
+    for name, numbers in zip(names, find_targets(models, names), strict=True):
+        usable = [number for number in numbers if models[number].length >= k]
+        if not usable:
+            raise InputError(f"bias.targets: {name!r} is shorter than k = {k}")
+        choices.append([number for number in usable if models[number].biotype == "protein_coding"] or usable)
+    if not choices:
+        raise InputError("no nuclear protein-coding gene has reads; name the genes to study in bias.targets")
+    reported, genes = len(choices), {models[choice[0]].gene for choice in choices}
+    choices += [choice for choice in ranked if models[choice[0]].gene not in genes][: max(model_genes - reported, 0)]
+
+    candidates = list(dict.fromkeys(number for choice in choices for number in choice))
+    index = build_index([sequences[number] for number in candidates], k)
+    occurrences = np.zeros(len(index.text), np.int64)
+    shared = count_kmers(index, Reads.of(sequences), NO_READS, False, occurrences)
+    shared[candidates] = 0
+    relatives = np.argsort(-shared, kind="stable")[: min(np.count_nonzero(shared), MAX_RELATIVES)]
+    members = candidates + relatives.tolist()
+    return Panel(
+        k,
+        [models[number] for number in members],
+        [sequences[number] for number in members],
+        [[candidates.index(number) for number in choice] for choice in choices],
+        reported,
+        {member: stranded_counts(index, occurrences, member, "forward") for member in range(len(candidates))},
+    )
