@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -73,3 +74,16 @@ def run_workflow(folder, config, *options, succeeds=True):
     done = stemloop_command("run", *options, "--configfile", "my.yaml", cwd=folder)
     assert (done.returncode == 0) == succeeds, done.stderr
     return done.stdout + done.stderr
+
+
+def reverse_complement(sequence):
+    return sequence[::-1].translate(str.maketrans("ACGT", "TGCA"))
+
+
+def naive_counts(transcript, reads, k, strand):
+    seen = Counter(read[p : p + k] for read in reads for p in range(len(read) - k + 1))
+    counts = []
+    for kmer in (transcript[p : p + k] for p in range(len(transcript) - k + 1)):
+        forms = {"forward": {kmer}, "reverse": {reverse_complement(kmer)}, "both": {kmer, reverse_complement(kmer)}}
+        counts.append(0 if "N" in kmer else sum(seen[form] for form in forms[strand]))
+    return counts

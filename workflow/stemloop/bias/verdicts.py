@@ -34,6 +34,9 @@ class Track:
     causes: dict[str, Floats]
     bins: np.ndarray
 
+    def binned(self) -> tuple[Floats, Floats]:
+        return np.bincount(self.bins, self.counts), np.bincount(self.bins, self.expected)
+
 
 def _causes_by_start(profile: Profile, span: int) -> dict[str, Floats]:
     """[strand, p]: what the `span` bases from each start are like, and the place of their middle."""
@@ -89,7 +92,7 @@ def _fit_priming(profile: Profile, preferences: Floats, span: int) -> Slope | No
 def _fit_track(track: Track) -> Fits:
     fits: Fits = {"any": None}
     if track.bins[-1] > 0:
-        fits["any"] = Unevenness.of(np.bincount(track.bins, track.counts), np.bincount(track.bins, track.expected))
+        fits["any"] = Unevenness.of(*track.binned())
     # Structure follows GC closely, so it is credited only with what GC leaves; GC keeps what they share.
     for cause, others in (("gc", ["position"]), ("structure", ["gc", "position"]), ("position", ["gc"])):
         if cause in track.causes:
@@ -114,7 +117,7 @@ def _judged(rows: list[dict], group: str | None, alpha: float) -> pd.DataFrame:
 
 def _regions(track: Track, alpha: float) -> list[dict]:
     """Runs of bins that stand out from the target's median bin, by exact Poisson tests."""
-    counts, expected = np.bincount(track.bins, track.counts), np.bincount(track.bins, track.expected)
+    counts, expected = track.binned()
     expected = expected * max(np.median(counts / expected), 0.2)
     p = np.minimum(2 * np.minimum(stats.poisson.cdf(counts, expected), stats.poisson.sf(counts - 1, expected)), 1)
     q, folds = stats.false_discovery_control(p), counts / expected

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from isal import igzip_lib
 from xopen import xopen
@@ -15,7 +16,7 @@ from stemloop.paths import RUN_RECORD
 
 log = logging.getLogger(__name__)
 
-DAMAGED_DATA = (EOFError, zlib.error, igzip_lib.IsalError, lzma.LZMAError)
+DAMAGED_DATA: tuple[Any, ...] = (EOFError, zlib.error, igzip_lib.IsalError, lzma.LZMAError)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 
 

@@ -65,9 +65,9 @@ def model_sample(
     explained = pd.DataFrame(columns=["model", "r2", "used"])
     if len({number % FOLDS for number, gene in enumerate(genes) if gene.reads >= _FEWEST_READS}) > 1:
         fit = cross_validate(genes, networks, seed, threads)
-        whole_models = fit.explained[fit.explained["model"].isin([LINEAR, NETWORK]) & (fit.explained["r2"] > 0)]
+        useful = fit.explained[fit.explained["model"].isin(["hexamer", LINEAR, NETWORK]) & (fit.explained["r2"] > 0)]
         # A model that predicts unseen genes no better than no bias would only add noise.
-        best = whole_models.sort_values("r2")["model"].iloc[-1] if len(whole_models) else None
+        best = useful.sort_values("r2")["model"].iloc[-1] if len(useful) else None
         biases, explained = (
             fit.biases.get(best or "", biases),
             fit.explained.assign(used=fit.explained["model"] == best),

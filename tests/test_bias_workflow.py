@@ -1,0 +1,158 @@
+"""`bias` from FASTQ to report, with the real programs."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pysam
+import pytest
+
+from helpers import REPOSITORY, naive_counts, reverse_complement, rows, run_workflow, stemloop_command
+
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, ("hisat2", "STAR", "samtools", "fastqc"))), reason="needs the aligners"
+)
+
+EXAMPLE = REPOSITORY / "resources/example"
+GENOME = {"genome": str(EXAMPLE / "genome.fa"), "annotation": str(EXAMPLE / "genes.gtf")}
+LEAN = dict.fromkeys(("fastqc", "cutadapt", "trimmomatic", "rseqc", "multiqc", "umap", "baselines"), False) | {
+    "networks": 0
+}
+
+
+def lines_of(name):
+    return gzip.decompress((EXAMPLE / name).read_bytes()).decode().splitlines(keepends=True)
+
+
+def verdicts(folder):
+    return {(row["sample"], row["factor"]): row["verdict"] for row in rows(folder / "results/bias/verdicts.tsv")}
+
+
+def counts(folder, sample, transcript="SIM1.1"):
+    table = [
+        row for row in rows(folder / f"results/bias/samples/{sample}/kmers.tsv") if row["transcript"] == transcript
+    ]
+    return table[0]["kmer"] + "".join(row["kmer"][-1] for row in table[1:]), [int(row["count"]) for row in table]
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("example")
+    done = stemloop_command("run", "bias", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def test_the_example_is_what_the_simulator_makes(tmp_path):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run([EXAMPLE / "simulate.sh", tmp_path], check=True, env=os.environ | {"PATH": path})
+    assert gzip.decompress((tmp_path / "even.fastq.gz").read_bytes()).decode() == "".join(lines_of("even.fastq.gz"))
+
+
+def test_the_example_finds_the_bias_that_was_simulated(example):
+    assert {key for key, verdict in verdicts(example).items() if verdict != "no bias found"} == {
+        ("biased", factor) for factor in ("any", "gc", "hexamer")
+    }
+    libraries = rows(example / "results/bias/libraries.tsv")
+    assert [(row["strandedness"], row["layout"]) for row in libraries] == [
+        ("reverse", "paired"),
+        ("unstranded", "single"),
+    ]
+    inferred = (example / "results/work/bias/qc/rseqc/biased/biased.infer_experiment.txt").read_text()
+    assert '"1+-,1-+,2++,2--": 1.0000' in inferred
+    multiqc = (example / "results/bias/multiqc.html").read_text().lower()
+    assert all(
+        f"mqc-module-section-{tool}" in multiqc for tool in ("fastqc", "cutadapt", "trimmomatic", "rseqc", "samtools")
+    )
+    assert "Nothing to be done" in stemloop_command("run", "bias", cwd=example).stderr
+
+
+def test_counts_from_the_bam_equal_a_naive_count(example):
+    transcript, counted = counts(example, "biased")
+    mates = {}
+    for read in pysam.AlignmentFile(example / "results/bias/alignments/biased.bam"):
+        if not (read.is_unmapped or read.is_secondary):
+            mates.setdefault(read.query_name, []).append(read.query_sequence)
+    seen = Counter(
+        kmer for pair in mates.values() for kmer in {s[p : p + 50] for s in pair for p in range(len(s) - 49)}
+    )
+    assert counted == [
+        seen[reverse_complement(transcript[p : p + 50])] for p in range(len(counted))
+    ]  # a minus-strand gene
+
+
+def test_coverage_lies_where_the_aligner_put_the_reads(example):
+    depth = subprocess.check_output(
+        ["samtools", "depth", "-G0", "-gDUP", example / "results/bias/alignments/even.bam"], text=True
+    )
+    theirs = {int(place) - 1: int(reads) for _, place, reads in map(str.split, depth.splitlines())}
+    spans = map(str.split, (example / "results/bias/corrected/even/coverage.bedGraph").read_text().splitlines())
+    ours = {place: float(value) for _, start, stop, value in spans for place in range(int(start), int(stop))}
+    assert np.corrcoef([[value, theirs.get(place, 0)] for place, value in ours.items()], rowvar=False)[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("width", [1300, 380])
+def test_the_report_opens_with_the_verdicts(example, open_report, width):
+    page = open_report(example / "results/bias/report.html", width)
+    assert page.locator(".verdict b").all_text_contents() == ["biased: biased.", "even: no bias found."]
+    page.locator("#sample").select_option("even")
+    page.locator("#target").select_option(index=2)
+    assert page.locator(".plot:visible").count() == 12
+    assert "UMAP 1" in page.locator("#latent").text_content()
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_lanes_bams_odd_names_and_star(example, write, tmp_path, open_report):
+    lines, pairs = lines_of("even.fastq.gz"), f"{EXAMPLE}/biased_R1.fastq.gz,{EXAMPLE}/biased_R2.fastq.gz"
+    write("my reads/$(a) é.txt", "".join(lines[:8000])), write("b.fq", "".join(lines[8000:]))
+    bam = example / "results/bias/alignments/biased.bam"
+    sheet = f"001,my reads/$(a) é.txt\n001,b.fq\nNA,,,{bam}\n<b>;/ x,{pairs},,forward\na.b-c,{pairs}\na.b-c,b.fq\n"
+    write("s.csv", "sample,fq1,fq2,bam,strandedness\n" + sheet)
+    config = {"samples": "s.csv", "aligner": "star", "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
+    run_workflow(tmp_path, {"bias": GENOME | LEAN | config})
+    assert [row["sample"] for row in rows(tmp_path / "results/bias/libraries.tsv")] == ["001", "NA", "<b>;/ x", "a.b-c"]
+    transcript, counted = counts(tmp_path, "001")
+    assert counted == naive_counts(transcript, [line.strip() for line in lines[1::4]], 50, "both")
+    assert counts(tmp_path, "NA") == counts(example, "biased")
+    notice = open_report(tmp_path / "results/bias/report.html").locator(".notice").text_content()
+    assert notice == "<b>;/ x: Declared forward, but the reads are reverse, which was used."
+
+
+def test_spike_ins_are_counted_whole(write, tmp_path, open_report):
+    template, rng = "AAAAGGCNTTNAGCTANGGCCNTTACGANAAAA", np.random.default_rng(0)
+    variants = [template.replace("N", "{}").format(*bases) for bases in product("ACGT", repeat=5)]
+    copies = [rng.poisson(8 * 1.3 ** (variant.count("G") + variant.count("C") - 13)) for variant in variants]
+    reads = [f"TT{variant}G" for variant, n in zip(variants, copies, strict=True) for _ in range(n)]
+    reads = [reverse_complement(read) if k % 2 else read for k, read in enumerate(reads)] + [variants[0][1:]]
+    (
+        write("r.fq", "".join(f"@r\n{read}\n+\n{'I' * len(read)}\n" for read in reads)),
+        write("s.csv", "sample,fq1\npool,r.fq\n"),
+    )
+    run_workflow(tmp_path, {"bias": LEAN | {"samples": "s.csv", "spike_in": template}})
+    assert [int(row["count"]) for row in rows(tmp_path / "results/bias/samples/pool/kmers.tsv")] == copies
+    assert [verdicts(tmp_path)["pool", factor] for factor in ("gc", "structure")] == ["biased", "no bias found"]
+    assert open_report(tmp_path / "results/bias/report.html").locator(".plot:visible").count() == 6
+
+
+@pytest.mark.parametrize(
+    ("reads", "change", "cause"),
+    [
+        ("cut.fq.gz", {}, "sample 'x': cut.fq.gz: the compressed data is truncated"),
+        ("even.fq", {"k": 80}, "sample 'x': all 50 reads are shorter than k = 80"),
+        ("even.fq", {"targets": ["SIM9"]}, "no gene or transcript 'SIM9'"),
+        ("junk.fq", {}, "sample 'x': only 0 of 50 reads aligned"),
+    ],
+)
+def test_bad_input_stops_early(write, tmp_path, reads, change, cause):
+    write("cut.fq.gz", (EXAMPLE / "even.fastq.gz").read_bytes()[:5000])
+    write("even.fq", "".join(lines_of("even.fastq.gz")[:200]))
+    write("junk.fq", f"@r\n{'ACCGT' * 15}\n+\n{'I' * 75}\n" * 50)
+    write("s.csv", f"sample,fq1\nx,{reads}\n")
+    assert cause in run_workflow(tmp_path, {"bias": GENOME | LEAN | {"samples": "s.csv"} | change}, succeeds=False)
+    assert not (tmp_path / "results/work/bias/panel.pickle").exists()
