@@ -10,20 +10,9 @@ sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free
 include: "workflow/rules/common.smk"
 
 
-if "fit_loop" in PLAN:
+for section in PLAN.sections:
 
-    include: "workflow/rules/fit_loop.smk"
-
-
-if "fold" in PLAN:
-
-    include: "workflow/rules/fold.smk"
-
-
-if "bias" in PLAN:
-
-    include: "workflow/rules/bias_reads.smk"
-    include: "workflow/rules/bias.smk"
+    include: f"workflow/rules/{section}.smk"
 
 
 rule all:

@@ -8,6 +8,19 @@ fold:
   method: loop
   samples: 20
 
+# Simulated families. Their structures come from ViennaRNA, so the scores below say nothing about real RNAs.
+curate:
+  inputs: resources/example/families.tsv
+  holdout: resources/example/rnas.fasta
+
+annotate:
+  inputs: curate
+  valid: curate
+
+evaluate:
+  references: curate
+  predictors: [loop, vienna_mfe]
+
 # Simulated reads: one sample has two-fold GC bias and four-fold hexamer bias, and the other has none.
 bias:
   samples: config/samples.tsv

@@ -16,14 +16,12 @@ def key_rows(rules, prefix=""):
     for key, rule in rules["properties"].items():
         if "$ref" in rule:
             continue
-        if "properties" in rule and rule["default"] is not None:
-            yield from key_rows(rule, f"{prefix}{key}.")
-            continue
-        default = "required" if rule.get("minItems") and not rule["default"] else f"`{json.dumps(rule['default'])}`"
+        is_required = (rule.get("minItems") or rule.get("minLength")) and not rule["default"]
+        default = "required" if is_required else f"`{json.dumps(rule['default'])}`"
         description = rule["description"].replace("|", r"\|")
         yield f"| `{prefix}{key}` | {default} | {description} |\n"
-        if "properties" in rule:
-            yield from key_rows(rule, f"{prefix}{key}.")
+        if "properties" in rule.get("items", {}):
+            yield from key_rows(rule["items"], f"{prefix}{key}[].")
 
 
 def reference():

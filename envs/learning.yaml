@@ -12,6 +12,7 @@ dependencies:
       - pandas==3.1.2
       - pysam==0.24.1
       - pyyaml==6.0.5
+      - rapidfuzz==4.0.1
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1

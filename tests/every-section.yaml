@@ -7,3 +7,9 @@ fold:
 bias:
   genome: resources/example/genome.fa
   annotation: resources/example/genes.gtf
+curate:
+  inputs: resources/example/families.tsv
+annotate:
+  inputs: curate
+evaluate:
+  references: curate

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import subprocess
 import sys
 from collections import Counter
@@ -59,7 +60,7 @@ def pair_tables(draw, max_length=30):
 
 
 def rows(path):
-    with Path(path).open(newline="", encoding="utf-8") as handle:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", newline="", encoding="utf-8") as handle:
         return list(csv.DictReader(handle, delimiter="\t"))
 
 

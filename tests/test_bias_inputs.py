@@ -65,7 +65,7 @@ def test_exons_alone_are_enough_and_organelles_are_known(write):
 @pytest.mark.parametrize(
     "header",
     [
-        "T1.2 cdna chromosome:GRCh38:1:5:9:1 gene:G1.4 transcript_biotype:protein_coding gene_symbol:ABC description:a b",
+        "T1.2 cdna chromosome:GRCh38:1:5:9:1 gene:G1.4 transcript_biotype:protein_coding gene_symbol:ABC",
         "T1.2|G1.4|OTT1|OTT2|ABC-201|ABC|100|protein_coding|",
     ],
 )
@@ -113,7 +113,8 @@ def sheet(write):
     "text",
     [
         "sample\tfq1\tfq2\tbam\tstrandedness\n001\ta1.fq\ta2.fq\t\treverse\nNA\t\t\tc.bam\n001\tb 1.fq\n",
-        "\ufeffRun 7;;\r\nSample;FASTQ_1;FASTQ_2;Strand\r\n001;a1.fq;a2.fq;RF\r\n;;;\r\nNA;c.bam;NA;\r\n001;b 1.fq;;auto\r\n",
+        "\ufeffRun 7;;\r\nSample;FASTQ_1;FASTQ_2;Strand\r\n"
+        "001;a1.fq;a2.fq;RF\r\n;;;\r\nNA;c.bam;NA;\r\n001;b 1.fq;;auto\r\n",
     ],
 )
 def test_sheets_as_people_save_them(sheet, tmp_path, text):

@@ -13,7 +13,7 @@ def keys(rule):
     for key, inner in rule.get("properties", {}).items():
         if "$ref" not in inner:
             yield key, inner
-            yield from keys(inner)
+            yield from keys(inner.get("items", inner))
 
 
 @pytest.mark.parametrize("name", ["config", *section_names()])

@@ -1,3 +1,6 @@
+include: "bias_reads.smk"
+
+
 BIAS_SUMMARIES = expand("results/work/bias/summaries/{sample}.json", sample=BIAS_PLAN.with_bam)
 BIAS_TABLES = expand("results/bias/samples/{sample}", sample=BIAS_PLAN.samples)
 BIAS_MODELS = expand("results/bias/corrected/{sample}", sample=[] if BIAS["spike_in"] else BIAS_PLAN.samples)

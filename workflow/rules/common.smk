@@ -5,7 +5,7 @@ from stemloop.formats.evidence import CONSTRAINT_SUFFIXES, REACTIVITY_SUFFIXES
 from stemloop.formats.reader import SUFFIXES
 from stemloop.jobs.bias_plan import BIAS_RESULTS, BiasPlan
 from stemloop.paths import LOOP_MODEL, RUN_RECORD
-from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, step
+from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, short_digest, is_url, report_step, step
 from stemloop.steps import errors_since
 
 STARTED = time.time()
@@ -57,3 +57,8 @@ def aligner_memory(wildcards, input, attempt):
     genome = Path(input.reference, "genome.fa")
     megabases = genome.stat().st_size // 10**6 if genome.exists() else 3200
     return attempt * (2000 + megabases * (12 if BIAS["aligner"] == "star" else 3))
+
+
+def annotate_shard_file(wildcards):
+    name = "valid" if wildcards.shard == "valid" else f"shards/{wildcards.shard}"
+    return f"results/work/annotate/{name}.pickle"

@@ -31,8 +31,7 @@ rule fit_loop_model:
 
 rule fit_loop_report:
     input:
-        curve=rules.fit_loop_model.output.curve,
-        thresholds=rules.fit_loop_model.output.thresholds,
+        tables=[rules.fit_loop_model.output.curve, rules.fit_loop_model.output.thresholds],
         record=rules.fit_loop_model.output.record,
     output:
         report="results/fit_loop/report.html",
@@ -45,6 +44,6 @@ rule fit_loop_report:
         mem_mb=1000,
         runtime=5,
     params:
-        **step("report.fit_loop:write_report"),
+        **report_step("fit_loop"),
     script:
         "../scripts/step.py"

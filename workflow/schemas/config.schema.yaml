@@ -9,9 +9,15 @@ properties:
     minimum: 0
     maximum: 2147483647
     default: 0
+  curate:
+    $ref: curate.schema.yaml
+  annotate:
+    $ref: annotate.schema.yaml
   fit_loop:
     $ref: fit_loop.schema.yaml
   fold:
     $ref: fold.schema.yaml
+  evaluate:
+    $ref: evaluate.schema.yaml
   bias:
     $ref: bias.schema.yaml

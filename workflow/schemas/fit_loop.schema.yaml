@@ -8,7 +8,7 @@ properties:
     type: array
     items: {type: string}
     minItems: 1
-    x-input: rnas
+    x-input: train
     default: []
   shares:
     description: How often to draw from each entry of `data`. Unset, it goes by their sizes.
@@ -19,7 +19,7 @@ properties:
     description: Sets on which to choose the decoder and its threshold. Unset, a tenth of `data` is held out.
     type: array
     items: {type: string}
-    x-input: rnas
+    x-input: valid
     default: []
   probing:
     description: Tables with a structure and a `reactivity` column, to fit how SHAPE counts. Unset, the bundled curve is kept.

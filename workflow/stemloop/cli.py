@@ -25,7 +25,8 @@ def _add_config_keys(parser: argparse.ArgumentParser, section: str, metavars: di
     rules = schema(section)["properties"] | {"seed": schema("config")["properties"]["seed"]}
     for key, metavar in metavars.items():
         rule = rules[key]
-        default = "" if rule["default"] in (None, []) else f" (default: {rule['default']})"
+        shown = " ".join(rule["default"]) if isinstance(rule["default"], list) else rule["default"]
+        default = "" if shown in (None, "") else f" (default: {shown})"
         settings: dict[str, Any] = {"metavar": metavar}
         if rule.get("type") == "boolean":
             settings = {"action": argparse.BooleanOptionalAction}
@@ -76,6 +77,27 @@ def _add_fold(commands: Any) -> None:
     keys |= {"constraints": "PATH", "export": "FORMAT", "decoder": "D", "phi": "X", "gamma": "X", "model": "FILE"}
     _add_config_keys(parser, "fold", keys | {"window": "N", "min_probability": "P", "report": "", "seed": "N"})
     parser.set_defaults(run=_fold)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    options = _options(arguments, "evaluate")
+    from stemloop.jobs.evaluate_command import evaluate_files
+
+    print(evaluate_files(options, arguments.out, arguments.threads))
+
+
+def _add_evaluate(commands: Any) -> None:
+    rules = schema("evaluate")
+    parser = commands.add_parser(
+        "evaluate",
+        help="score predictors against known structures",
+        description=rules["description"],
+        epilog="example: stemloop evaluate known.dbn --predictors loop vienna_mfe other_tool/ --out scores",
+    )
+    parser.add_argument("references", nargs="+", metavar="REFERENCES", help="Files or folders of known structures.")
+    _add_output(parser, "DIR", "Folder for the results.")
+    _add_config_keys(parser, "evaluate", {"predictors": "P", "training": "PATH", "slip": "", "seed": "N"})
+    parser.set_defaults(run=_evaluate)
 
 
 def _count(arguments: argparse.Namespace) -> None:
@@ -161,7 +183,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"stemloop {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in (_add_fold, _add_count, _add_bias_model, _add_simulate):
+    for add in (_add_fold, _add_evaluate, _add_count, _add_bias_model, _add_simulate):
         add(commands)
     commands.add_parser(
         "run",

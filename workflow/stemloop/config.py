@@ -2,8 +2,10 @@
 
 import copy
 import math
+import re
 from collections.abc import Mapping
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 import yaml
@@ -50,6 +52,8 @@ def _complete(value: Any, rule: Config, place: str) -> Any:
     if "array" in types and (value is not None or "null" not in types):
         items = [] if value is None else value if isinstance(value, list | tuple) else [value]
         return [_complete(item, rule["items"], place) for item in items]
+    if "x-short" in rule and isinstance(value, str):
+        value = {rule["x-short"]: value}
     if "properties" in rule and (isinstance(value, Mapping) or (value is None and "null" not in types)):
         return _complete_keys(value or {}, rule, place)
     if isinstance(value, str):
@@ -82,7 +86,7 @@ def _check(value: Any, rule: Config, place: str) -> None:
 
     for error in Draft202012Validator(rule).iter_errors(value):
         where = ".".join([place, *(step for step in error.absolute_path if isinstance(step, str))])
-        message = "needs at least one entry" if error.validator == "minItems" else error.message
+        message = "needs at least one entry" if error.validator == "minItems" and not error.instance else error.message
         raise InputError(f"{where}: {message}")
 
 
@@ -111,3 +115,9 @@ def resolve(given: Mapping[str, Any]) -> Config:
     if not config.keys() & set(section_names()):
         raise InputError(f"the config has no section to run; the sections are {', '.join(section_names())}")
     return config
+
+
+def source_name(entry: Mapping[str, Any]) -> str:
+    """What to call a predictor: its `name`, else its source's file name without the endings."""
+    file_name = PurePath(entry["source"]).name or entry["source"]
+    return entry["name"] or re.sub(r"(?<=.)\.\w+(\.gz)?$", "", file_name)

@@ -7,20 +7,34 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from stemloop.config import Config, resolve, schema, section_names
+from stemloop.config import Config, resolve, schema, section_names, source_name
 from stemloop.errors import InputError, located
+from stemloop.formats.reader import PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in
-from stemloop.paths import PACKAGE, ROOT
+from stemloop.paths import LOOP_MODEL, PACKAGE, ROOT
 
 EXAMPLE_CONFIG = ROOT / "config" / "config.yaml"
 
-_MAIN_INPUTS = {"inputs", "data", "samples"}  # a section that names one is the user's own, and no tweak of the example
+# A section that names one of these is the user's own, and no tweak of the example.
+_MAIN_INPUTS = {"inputs", "data", "references", "genome", "transcripts", "spike_in"}
 
 # What a section hands to another that names it, by the kind of input (`x-input` in the schemas).
+_SPLITS = {name: [f"results/curate/{name}.tsv.gz"] for name in ("train", "valid", "test")}
 PRODUCTS = {
-    "fold": {"rnas": ["results/fold/structures.tsv"]},
-    "fit_loop": {"model": ["results/fit_loop/loop.safetensors"]},
+    "curate": _SPLITS | {"rnas": [file for files in _SPLITS.values() for file in files]},
+    "annotate": {kind: ["results/annotate/structures.tsv.gz"] for kind in ("rnas", "train", "predictions")},
+    "fit_loop": {kind: ["results/fit_loop/loop.safetensors"] for kind in ("model", "predictions")},
+    "fold": {kind: ["results/fold/structures.tsv"] for kind in ("rnas", "train", "predictions")},
 }
+
+
+def is_url(entry: str) -> bool:
+    return entry.startswith(("http://", "https://", "ftp://"))
+
+
+def short_digest(text: str) -> str:
+    """A name for a URL or a source that is safe in a path."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def default_configfile(config: Mapping[str, Any], given_files: Collection[object]) -> Path | None:
@@ -30,15 +44,9 @@ def default_configfile(config: Mapping[str, Any], given_files: Collection[object
     if (own := Path("config/config.yaml")).exists() and own.resolve() != EXAMPLE_CONFIG:
         return own
     is_complete = any(
-        isinstance(config.get(name), Mapping) and _names_inputs(name, config[name]) for name in section_names()
+        isinstance(config.get(name), Mapping) and _MAIN_INPUTS & config[name].keys() for name in section_names()
     )
     return None if is_complete else EXAMPLE_CONFIG
-
-
-def _names_inputs(section: str, given: Mapping[str, Any]) -> bool:
-    return any(
-        "x-input" in rule and key in _MAIN_INPUTS & given.keys() for key, rule in schema(section)["properties"].items()
-    )
 
 
 class Plan:
@@ -49,6 +57,12 @@ class Plan:
         self.config = resolve(config)
         self.sections = [name for name in section_names() if name in self.config]
         self._products: set[str] = set()
+        self._words: set[str] = set()  # methods and URLs, which are no files
+        if (evaluate := self.config.get("evaluate")) and evaluate["references"] == ["curate"]:
+            evaluate["training"] = evaluate["training"] or ["curate"]
+        annotate = self.config.get("annotate", {"members": []})
+        if any(member["source"] == "bpfold" for member in annotate["members"]) and not annotate["bpfold_checkpoints"]:
+            raise InputError("annotate.bpfold_checkpoints must name the folder of BPfold's weights")
         for name in self.sections:
             self._link(self.config[name], schema(name), name, name)
 
@@ -60,18 +74,27 @@ class Plan:
             value = values[key]
             if "properties" in rule and value:
                 self._link(value, rule, section, f"{place}.{key}")
+            elif "properties" in rule.get("items", {}):
+                for item in value:
+                    if "name" in item:  # before a section's name gives way to its file
+                        item["name"] = source_name(item)
+                    self._link(item, rule["items"], section, f"{place}.{key}")
             elif "x-input" in rule and value:
                 with located(f"{place}.{key}"):
                     entries = value if isinstance(value, list) else [value]
-                    paths = [path for entry in entries for path in self._locate(entry, rule["x-input"], section)]
+                    paths = [path for entry in entries for path in self._locate(entry, rule, section)]
                     values[key] = paths if isinstance(value, list) else paths[0]
 
-    def _locate(self, entry: str, kind: str, section: str) -> list[str]:
-        if entry in self.sections and entry != section:
-            if kind not in PRODUCTS.get(entry, {}):
-                raise InputError(f"the section {entry!r} makes no {kind}")
-            self._products.update(PRODUCTS[entry][kind])
-            return PRODUCTS[entry][kind]
+    def _locate(self, entry: str, rule: Config, section: str) -> list[str]:
+        if entry in rule.get("x-words", ()) or (rule.get("x-url") and is_url(entry)):
+            self._words.add(entry)
+            return [entry]
+        other, _, part = entry.partition(".")
+        if other in self.sections and other != section and (not part or part in PRODUCTS.get(other, {})):
+            if (files := PRODUCTS.get(other, {}).get(part or rule["x-input"])) is None:
+                raise InputError(f"the section {other!r} makes no {rule['x-input']}")
+            self._products.update(files)
+            return files
         path = Path(entry).expanduser()
         if path.exists():
             return [str(path)]
@@ -85,11 +108,17 @@ class Plan:
         keys = self.config[section] | {"seed": self.config["seed"]}
         return {key: value for key, value in keys.items() if key not in without and (not only or key in only)}
 
+    def predictor_files(self, sources: Collection[str]) -> list[str]:
+        """The models and prediction files behind the sources of `annotate` or `evaluate`."""
+        bundled = [str(LOOP_MODEL)] * ("loop" in sources)
+        return bundled + self.files(sources, PREDICTION_SUFFIXES)
+
     def files(self, entries: Iterable[str], suffixes: Collection[str] = ()) -> list[str]:
         """The entries' files, looking into folders."""
         listed = [
             str(file)
             for entry in entries
+            if entry not in self._words
             for file in ([entry] if entry in self._products else files_in([Path(entry)], suffixes, quiet=True))
         ]
         return without_braces(listed)
@@ -127,7 +156,16 @@ def _code_digest(module: str) -> str:
             pending += _imports(file)
     for file in list(files):
         files.update((file.parent / "templates").glob(f"{file.stem}.*"))
+    return _digest(files)
+
+
+def _digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
+
+
+def report_step(section: str) -> dict[str, Any]:
+    """`step` for a report that only plots tables, whose templates are named after the section."""
+    return step("report.tables:write_report", templates=_digest(PACKAGE.glob(f"report/templates/{section}.*")))
 
 
 def step(function: str, **arguments: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Running outside programs. No shell is involved, so no text of the user's can become a command."""
 
 import logging
+import re
 import shlex
 import shutil
 import signal
@@ -57,3 +58,12 @@ def run(*pipeline: Command, output: Path | None = None) -> str:
         said = " / ".join([line.strip() for line in text.splitlines() if line.strip()][-3:])
         raise InputError(f"{command[0]} failed with status {status}: {said[-400:]}")
     return "".join(texts)
+
+
+def program_version(command: Sequence[str]) -> str:
+    """The version that a program prints. Some do so only with their usage, and an error status."""
+    said = subprocess.run(
+        [require(command[0]), *command[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    found = re.search(r"\d+\.\d+[\w.]*", said.stdout)
+    return found[0] if found else "unknown"

@@ -2,13 +2,12 @@
 
 import json
 import math
-import re
 import shutil
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from stemloop.programs import run
+from stemloop.programs import program_version, run
 
 _SHORTEST_READ = 20
 
@@ -26,9 +25,8 @@ def _qc_folder(qc: Path, *version_command: str) -> None:
     """Each step notes its program's version itself, since under conda no later step can ask."""
     qc.mkdir(parents=True)
     name = version_command[0]
-    number = version(name) if len(version_command) == 1 else run(version_command)
-    found = re.search(r"\d+\.\d+[\w.]*", number)
-    (qc / "versions.json").write_text(json.dumps({name: found[0] if found else "unknown"}))
+    number = version(name) if len(version_command) == 1 else program_version(version_command)
+    (qc / "versions.json").write_text(json.dumps({name: number}))
 
 
 def fastqc(lane: Path, qc: Path, threads: int) -> None:

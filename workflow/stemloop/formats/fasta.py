@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 
 from stemloop.errors import InputError
 from stemloop.formats.alphabet import looks_like_sequence
-from stemloop.formats.records import Record, make_record
+from stemloop.formats.records import Record, try_record
 
 _ENERGY_LABEL = re.compile(r"^\s*(ENERGY|dG)\s*=\s*\S+\s*", re.IGNORECASE)
 _ENERGY_AFTER_STRUCTURE = re.compile(r"\s*[(\[{]\s*[-+]?\d.*$|\s+[-+]?\d.*$")
@@ -86,13 +86,14 @@ def _split_headerless(lines: list[str]) -> list[list[str]]:
 
 
 def read_fasta(lines: Iterable[str]) -> Iterator[Record]:
-    entries = list(split_entries(lines))
-    if entries and entries[0][0] is None:
-        above = entries.pop(0)[1]
-        if not entries or any(map(looks_like_sequence, above)):  # anything else above a header is a title
-            entries[:0] = [(None, body) for body in _split_headerless(above)]
-    for number, (header, body) in enumerate(entries, 1):
-        yield make_record(header or "", number, *_sequence_and_structure(body))
+    rest = split_entries(lines)
+    first = list(islice(rest, 2))
+    if first and first[0][0] is None:
+        above = first.pop(0)[1]
+        if not first or any(map(looks_like_sequence, above)):  # anything else above a header is a title
+            first[:0] = [(None, body) for body in _split_headerless(above)]
+    for number, (header, body) in enumerate(chain(first, rest), 1):
+        yield try_record(header or "", number, *_sequence_and_structure(body))
 
 
 def read_bprna(lines: Iterable[str]) -> Iterator[Record]:
@@ -104,7 +105,7 @@ def read_bprna(lines: Iterable[str]) -> Iterator[Record]:
         elif line and entries and not line.startswith("#"):
             entries[-1][1].append(line)
     for number, (name, body) in enumerate(entries, 1):
-        yield make_record(name.strip(), number, *(body[:2] or [""]))
+        yield try_record(name.strip(), number, *(body[:2] or [""]))
 
 
 def read_seq(lines: Iterable[str]) -> Iterator[Record]:
@@ -116,4 +117,4 @@ def read_seq(lines: Iterable[str]) -> Iterator[Record]:
             letters.append(line.removesuffix("1"))
             if line.endswith("1"):
                 break
-        yield make_record(title, number, "".join(letters))
+        yield try_record(title, number, "".join(letters))

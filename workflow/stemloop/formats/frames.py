@@ -8,7 +8,19 @@ import pandas as pd
 
 from stemloop.formats.tables import as_typed, guarded
 
-_NAMES = ("sample", "other_sample", "transcript", "gene", "gene_name", "id", "family", "source", "predictor", "other")
+_NAMES = (
+    "sample",
+    "other_sample",
+    "transcript",
+    "gene",
+    "gene_name",
+    "id",
+    "family",
+    "source",
+    "predictor",
+    "other",
+    "group",
+)
 
 
 def write_frame(frame: pd.DataFrame, path: Path, digits: int = 6) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from stemloop.errors import InputError, located
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.fasta import without_energy
-from stemloop.formats.records import Record, make_record, record_place
+from stemloop.formats.records import Record, record_place, try_record
 
 CT_LINE = re.compile(r"\s*(\d+)\s+(\S)\s+\d+\s+\d+\s+(\d+)\s+-?\d+(\s+[-\d.]+)*\s*$")
 BPSEQ_LINE = re.compile(r"\s*(\d+)\s+([^\s\d])\s+(\d+)\s*$")
@@ -31,7 +31,7 @@ def _record(name: str, number: int, rows: list[re.Match[str]], declared: int | N
             0
         ]:
             raise InputError(f"base {base + 1} pairs with {partners[base] + 1}, which does not pair with it in return")
-    return make_record(name, number, "".join(row[2] for row in rows), partners)
+    return try_record(name, number, "".join(row[2] for row in rows), partners)
 
 
 def read_ct(lines: Iterable[str]) -> Iterator[Record]:

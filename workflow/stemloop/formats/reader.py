@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from stemloop.errors import InputError, located
@@ -21,10 +22,13 @@ SUFFIXES = frozenset(
     | {".dbn", ".db", ".dot", ".bracket", ".fold", ".out", ".ct", ".bpseq", ".st", ".sta", ".map"}
     | {".sto", ".stk", ".stockholm", ".seed"}
 )
+POSTERIOR_SUFFIXES = frozenset({".posteriors", ".post", ".bpp"})
+PREDICTION_SUFFIXES = SUFFIXES | POSTERIOR_SUFFIXES
+_LINES_TO_TELL_FORMAT = 1000
 _OTHER_FORMATS = {"@": "FASTQ", "LOCUS ": "GenBank", "CLUSTAL": "Clustal"}
 
 
-def _read_map(lines: Sequence[str]) -> Iterator[Record]:
+def _read_map(lines: Iterable[str]) -> Iterator[Record]:
     profile = read_profile(lines)
     if len(profile.bases) != max(profile.positions):
         raise InputError("it holds reactivities but no whole sequence; give it as reactivities, beside a sequence file")
@@ -32,8 +36,9 @@ def _read_map(lines: Sequence[str]) -> Iterator[Record]:
     yield Record("", sequence, reactivity=profile.along(sequence))
 
 
-def _parse(lines: Sequence[str], suffix: str) -> Iterator[Record]:
-    head = [line.strip() for line in lines[:200] if line.strip()]
+def _parse(lines: Iterator[str], suffix: str) -> Iterator[Record]:
+    top = list(islice(lines, _LINES_TO_TELL_FORMAT))
+    lines, head = chain(top, lines), [line.strip() for line in top if line.strip()]
     content = [line for line in head if not line.startswith("#")]
     if any(line.upper().startswith(("# STOCKHOLM", "#=G")) for line in head):
         return read_stockholm(lines)
@@ -47,9 +52,9 @@ def _parse(lines: Sequence[str], suffix: str) -> Iterator[Record]:
         return read_bprna(lines)
     if not content or any(line.startswith(">") for line in content[:5]):
         return read_fasta(lines)
-    if content[0].startswith(";") and re.search(r"[A-Za-z]\s*1$", "\n".join(lines).rstrip()):
+    if content[0].startswith(";") and (suffix == ".seq" or re.search(r"[ACGUT]\s*1$", content[-1], re.IGNORECASE)):
         return read_seq(lines)
-    if header := find_sequence_header(lines):
+    if header := find_sequence_header(top):
         return read_sequence_table(lines, header)
     for start, name in _OTHER_FORMATS.items():
         if content[0].startswith(start):
@@ -57,16 +62,25 @@ def _parse(lines: Sequence[str], suffix: str) -> Iterator[Record]:
     return read_fasta(lines)
 
 
-def read_file(path: Path) -> list[Record]:
+def stream_file(path: Path, *, keep_faulty: bool = False) -> Iterator[Record]:
     """The records of one file. Those without a name are named after the file."""
     name = uncompressed_name(path)
     with located(path):
-        records = list(_parse(list(read_lines(path)), name.suffix.lower()))
-        if not records:
+        records = _parse(read_lines(path), name.suffix.lower())
+        first = list(islice(records, 2))
+        if not first:
             raise InputError("it holds no sequence")
-    for number, record in enumerate(records, 1):
-        record.id = record.id or " ".join(name.stem.split()) + (f"_{number}" if len(records) > 1 else "")
-    return records
+        for number, record in enumerate(chain(first, records), 1):
+            if record.fault and not keep_faulty:
+                raise InputError(record.fault)
+            record.id = record.id or " ".join(name.stem.split()) + (f"_{number}" if len(first) > 1 else "")
+            yield record
+
+
+def stream_records(inputs: Iterable[Path], *, keep_faulty: bool = False) -> Iterator[Record]:
+    """Every RNA in the files and folders, in order. FASTA and tables are never held whole, and ids may repeat."""
+    for path in files_in(inputs, SUFFIXES):
+        yield from stream_file(path, keep_faulty=keep_faulty)
 
 
 def make_ids_unique(records: Sequence[Record]) -> None:
@@ -90,6 +104,14 @@ def make_ids_unique(records: Sequence[Record]) -> None:
 
 def read_records(inputs: Iterable[Path]) -> list[Record]:
     """Every RNA in the files and folders, in order, under ids that are unique."""
-    records = [record for path in files_in(inputs, SUFFIXES) for record in read_file(path)]
+    records = list(stream_records(inputs))
     make_ids_unique(records)
+    return records
+
+
+def read_structures(inputs: Sequence[Path]) -> list[Record]:
+    """`read_records`, where each must have a structure."""
+    records = read_records(inputs)
+    if bare := next((record for record in records if record.structure is None), None):
+        raise InputError(f"{', '.join(map(str, inputs))}: record {bare.id!r} has no structure")
     return records

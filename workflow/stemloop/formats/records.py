@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ class Record:
     style: str = ""
     reactivity: Reactivity | None = None
     constraint: Constraint | None = None
+    fault: str = ""  # why it could not be read; only `curate` ever sees such a record
 
 
 def record_place(name: str, number: int) -> str:
@@ -61,3 +63,11 @@ def make_record(
             kept = ungapped("constraint", len(constraint))
             record.constraint = Constraint.parse("".join(compress(constraint, kept)))
         return record
+
+
+def try_record(name: str, number: int, *parts: Any, **named_parts: Any) -> Record:
+    """`make_record`, with an error kept in the record so that the rest of the file can still be read."""
+    try:
+        return make_record(name, number, *parts, **named_parts)
+    except InputError as error:
+        return Record(" ".join(name.split()), "", fault=str(error))

@@ -1,11 +1,11 @@
 """Tables with one RNA a row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import looks_like_sequence
 from stemloop.formats.reactivities import parse_reactivity_cell
-from stemloop.formats.records import Record, make_record, record_place
+from stemloop.formats.records import Record, record_place, try_record
 from stemloop.formats.tables import Columns, Header, find_header, table_rows
 
 _COLUMNS: Columns = {
@@ -13,6 +13,7 @@ _COLUMNS: Columns = {
         "id",
         "name",
         "seqid",
+        "seqname",
         "sequenceid",
         "sequencename",
         "rnaid",
@@ -48,14 +49,14 @@ def find_sequence_header(lines: Sequence[str]) -> Header | None:
     return None
 
 
-def read_sequence_table(lines: Sequence[str], header: Header) -> Iterator[Record]:
+def read_sequence_table(lines: Iterable[str], header: Header) -> Iterator[Record]:
     for number, (line, row) in enumerate(table_rows(lines, header), 1):
         name = row.pop("id", "")
         given = {column: cell for column, cell in row.items() if cell.lower() not in _NO_VALUE}
         with located(f"line {line}"):
             with located(record_place(name, number)):
                 reactivity = parse_reactivity_cell(given["reactivity"]) if "reactivity" in given else None
-            yield make_record(
+            record = try_record(
                 name,
                 number,
                 given.get("sequence", ""),
@@ -65,3 +66,5 @@ def read_sequence_table(lines: Sequence[str], header: Header) -> Iterator[Record
                 reactivity=reactivity,
                 constraint=given.get("constraint"),
             )
+        record.fault = record.fault and f"line {line}: {record.fault}"
+        yield record

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from stemloop.errors import InputError, located
 from stemloop.formats.dotbracket import parse_structure
-from stemloop.formats.records import Record, make_record
+from stemloop.formats.records import Record, try_record
 
 
 @dataclass
@@ -37,7 +37,10 @@ class _Alignment:
         with located(f"SS_cons of {family or 'the alignment'}"):
             consensus = parse_structure(self.consensus) if self.consensus else None
         for number, (key, letters) in enumerate(self.rows.items(), 1):
-            yield make_record(key[0], number, letters, self.own_structures.get(key, consensus), family=family)
+            style = "core" if consensus is not None and key not in self.own_structures else ""
+            yield try_record(
+                key[0], number, letters, self.own_structures.get(key, consensus), family=family, style=style
+            )
 
     def _join_blocks(self) -> None:
         """With no consensus line to end each block, a name's later uses are its later blocks."""

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from stemloop.errors import InputError
@@ -12,6 +13,7 @@ csv.field_size_limit(2**31 - 1)  # one cell may hold a whole RNA
 
 SEPARATORS = "\t,;| "
 _LINES_SEARCHED_FOR_HEADER = 100
+_BLOCK = 10_000
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 Columns = Mapping[str, Sequence[str]]  # our name for a column: the headings it may have, best first
@@ -25,10 +27,20 @@ class Header:
     places: dict[str, int]
 
 
-def split_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = map(str.strip, lines)
-    return csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
+def _split_rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
+    """A block at a time, so that a table of any size streams."""
+    while block := list(islice(lines, _BLOCK)):
+        quotes = sum(line.count('"') for line in block)
+        while quotes % 2 and len(block) < 2 * _BLOCK and (line := next(lines, None)) is not None:
+            block.append(line)  # a quoted cell may hold line breaks
+            quotes += line.count('"')
+        ended = (f"{line.strip() if separator == ' ' else line}\n" for line in block)
+        try:
+            yield from list(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
+        except csv.Error:
+            if separator != "\t":
+                raise InputError('a quotation mark (") is not closed where its cell ends') from None
+            yield from (line.split("\t") for line in block)  # TSV is often written without quoting
 
 
 def _heading(cell: str) -> str:
@@ -59,17 +71,12 @@ def find_header(lines: Sequence[str], columns: Columns, key: str) -> Header | No
     return header
 
 
-def table_rows(lines: Sequence[str], header: Header) -> Iterator[tuple[int, dict[str, str]]]:
+def table_rows(lines: Iterable[str], header: Header) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not empty, with its line number. A cell that is absent is ""."""
-    body = lines[header.line + 1 :]
-    try:
-        rows = list(split_rows(body, header.separator))
-    except csv.Error:
-        if header.separator != "\t":
-            raise InputError('a quotation mark (") is not closed where its cell ends') from None
-        rows = [line.split("\t") for line in body]  # TSV is often written without quoting
-    header_cells = [cell.strip(' "') for cell in lines[header.line].split(header.separator)] if header.line >= 0 else []
-    for number, row in enumerate(rows, header.line + 2):
+    body = iter(lines)
+    above = ["", *islice(body, header.line + 1)]
+    header_cells = [cell.strip(' "') for cell in above[-1].split(header.separator)]
+    for number, row in enumerate(_split_rows(body, header.separator), header.line + 2):
         cells = [cell.strip() for cell in row]
         if not any(cells) or cells == header_cells or (cells[0].startswith("#") and not any(cells[1:])):
             continue

@@ -11,7 +11,7 @@ import numpy as np
 from stemloop.config import Config
 from stemloop.errors import InputError
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.formats.reader import read_records
+from stemloop.formats.reader import read_structures
 from stemloop.formats.records import Record
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
@@ -23,14 +23,6 @@ from stemloop.structure.tuning import choose_decoder
 _LONGEST_SCORED = 2000  # validation and probing RNAs are folded whole
 _FAMILY_EXPONENT = 0.3  # a family of n RNAs weighs n ** 0.3, so that large ones do not take over
 _HELD_OUT_SHARE = 0.1
-
-
-def _read_structures(source: str) -> list[Record]:
-    records = read_records([Path(source)])
-    for record in records:
-        if record.structure is None:
-            raise InputError(f"{source}: record {record.id!r} has no structure")
-    return records
 
 
 def _hold_out(sets: list[list[Record]], seed: int) -> tuple[list[list[Record]], list[Record]]:
@@ -72,15 +64,15 @@ def _scorable(records: Sequence[Record]) -> list[Record]:
 
 
 def fit_loop(model: Path, curve: Path, thresholds: Path, record: Path, options: Config, threads: int) -> None:
-    sets = [_read_structures(source) for source in options["data"]]
+    sets = [read_structures([Path(source)]) for source in options["data"]]
     shares = options["shares"] or [float(len(rows)) for rows in sets]
     if len(shares) != len(sets):
         raise InputError(f"fit_loop.shares has {len(shares)} values for {len(sets)} entries of data")
-    valid = [_scorable(_read_structures(source)) for source in options["valid"]]
+    valid = [_scorable(read_structures([Path(source)])) for source in options["valid"]]
     if not valid:
         sets, held = _hold_out(sets, options["seed"])
         valid = [_scorable(held)]
-    probed = _scorable([row for source in options["probing"] for row in _read_structures(source)])
+    probed = _scorable([row for source in options["probing"] for row in read_structures([Path(source)])])
     if unprobed := next((row for row in probed if row.reactivity is None), None):
         raise InputError(f"fit_loop.probing: record {unprobed.id!r} has no reactivities")
 

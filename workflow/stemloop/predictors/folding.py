@@ -127,9 +127,9 @@ def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.
     is_forced = forced != UNPAIRED
     structures[:, is_forced] = forced[is_forced]
     rest = pairs.select(~(is_forced[pairs.i] | is_forced[pairs.j]))
-    i = np.flatnonzero(forced > np.arange(len(forced))).astype(np.int32)
+    sure = PairProbabilities.certain(forced)
     return PairProbabilities(
-        len(forced), np.append(rest.i, i), np.append(rest.j, forced[i]), np.append(rest.p, np.ones(len(i)))
+        len(forced), np.append(rest.i, sure.i), np.append(rest.j, sure.j), np.append(rest.p, sure.p)
     )
 
 

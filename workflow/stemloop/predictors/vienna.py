@@ -4,7 +4,7 @@ import numpy as np
 import RNA
 
 from stemloop.errors import InputError
-from stemloop.formats.dotbracket import UNPAIRED, Constraint, parse_structure
+from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable, parse_structure
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
@@ -22,6 +22,10 @@ def _constrain(compound: RNA.fold_compound, constraint: Constraint) -> None:
         [free & opens, free, forced & opens, forced, opens & closes, opens], [".", "x", "(", ")", "|", "<"], ">"
     )
     compound.hc_add_from_db("".join(symbols), RNA.CONSTRAINT_DB_DEFAULT | RNA.CONSTRAINT_DB_ENFORCE_BP)
+
+
+def mfe_structure(sequence: str) -> PairTable:
+    return parse_structure(RNA.fold(sequence.translate(_ONLY_ACGU))[0])
 
 
 class Vienna:

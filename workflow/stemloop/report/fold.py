@@ -1,38 +1,20 @@
 """The report of `fold`."""
 
-from base64 import b64encode
 from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import RNA
-from numpy.typing import NDArray
 
-from stemloop.formats.dotbracket import CLOSING, OPENING
 from stemloop.formats.tables import read_result_rows
+from stemloop.report.layout import layout, packed
 from stemloop.report.page import write_page
 
 # What a browser opens promptly. The page says so when there is more, and the tables always hold everything.
 MAX_RNAS, MAX_BASES = 50_000, 5_000_000
-_LONGEST_DRAWN = 40_000
 _CONFORMATIONS_SHOWN = 3
 _ENTROPY_STEPS_PER_BIT = 40
-_WITHOUT_PSEUDOKNOTS = str.maketrans(dict.fromkeys(OPENING[1:] + CLOSING[1:], "."))
-
-
-def _packed(values: NDArray, dtype: str) -> str:
-    return b64encode(values.round().astype(dtype).tobytes()).decode()
-
-
-def _layout(structure: str) -> str:
-    """NAView's coordinates, as steps from base to base."""
-    if not 1 < len(structure) <= _LONGEST_DRAWN:
-        return ""
-    points = RNA.naview_xy_coordinates(structure.translate(_WITHOUT_PSEUDOKNOTS))[: len(structure)]
-    places = np.nan_to_num(np.array([[point.X for point in points], [point.Y for point in points]])).round()
-    return _packed(np.diff(places, prepend=places[:, :1]), "<i2")
 
 
 def _number(cell: str) -> float | None:
@@ -72,9 +54,9 @@ def write_report(report: Path, record: Path, structures: Path, bases: Path, conf
             {key: row[key] for key in ("id", "sequence", "structure")}
             | {key: _number(row[key]) for key in ("length", "confidence", "entropy", "psdi", "conformations")}
             | {
-                "baseConfidence": _packed(confidence[start:stop], "u1"),
-                "baseEntropy": _packed(entropy[start:stop], "u1"),
-                "layout": _layout(row["structure"]),
+                "baseConfidence": packed(confidence[start:stop], "u1"),
+                "baseEntropy": packed(entropy[start:stop], "u1"),
+                "layout": layout(row["structure"]),
                 "commonest": commonest[row["id"]],
             }
         )

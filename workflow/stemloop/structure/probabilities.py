@@ -20,6 +20,11 @@ class PairProbabilities:
     j: NDArray[np.int32]
     p: NDArray[np.float64]
 
+    @classmethod
+    def certain(cls, structure: PairTable) -> "PairProbabilities":
+        i = np.flatnonzero(structure > np.arange(len(structure))).astype(np.int32)
+        return cls(len(structure), i, structure[i], np.ones(len(i)))
+
     def sum_by_base(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.bincount(self.i, values, self.length) + np.bincount(self.j, values, self.length) + 0.0
 

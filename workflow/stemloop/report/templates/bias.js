@@ -1,21 +1,9 @@
 const FACTORS = { any: "Any unevenness", hexamer: "Hexamer priming", gc: "GC content", structure: "Structure", position: "Towards the 3′ end" };
 const METHODS = { vae_gmm: "VAE-GMM", gmm: "GMM", pca_gmm: "PCA, GMM", pca_kmeans: "PCA, k-means", pca_hierarchical: "PCA, hierarchical" };
-const column = (rows, key) => rows.map((row) => row[key]);
 const positions = (values) => values.map((_, k) => k + 1);
-const probability = (p) => (p < 1e-15 ? "< 1e-15" : p < 0.001 ? p.toExponential(0) : p.toFixed(3));
-const number = (key, label, format = fixed(2)) => ({ key, label, format });
 const ESTIMATE = [number("fold", "Fold"), number("low", "From"), number("high", "To")];
 const TEST = [{ key: "cause", label: "Cause" }, { key: "verdict", label: "Verdict" }, ...ESTIMATE, number("p", "P", probability), number("q", "q", probability)];
 const withCause = (rows) => rows.map((row) => ({ ...row, cause: FACTORS[row.factor] }));
-
-/** Fill a figure, or hide it if this run has nothing for it. */
-function show(id, isAvailable, draw) {
-  const container = byId(id);
-  if (!container) return;
-  container.parentElement.hidden = !isAvailable;
-  if (isAvailable) draw(container);
-}
-const showTable = (id, rows, columns) => show(id, rows.length, (container) => table(container, rows, columns));
 
 function showSample(sample) {
   const of = (name) => DATA[name].filter((row) => row.sample === sample), priming = of("priming"), lengths = of("fragment_lengths");
@@ -24,11 +12,8 @@ function showSample(sample) {
   show("priming", priming.length, (container) => plot(container, {
     series: [..."ACGT"].map((base) => ({ label: base, x: column(priming, "position"), y: column(priming, base) })),
     xLabel: "Position in the first read", yLabel: "Fold enrichment" }));
-  show("fragments", lengths.length, (container) => {
-    const shares = Array(Math.floor(lengths.at(-1).length / 10) + 1).fill(0);
-    for (const { length, share } of lengths) shares[Math.floor(length / 10)] += 100 * share;
-    plot(container, { series: [{ mark: "area", x: shares.map((_, k) => 10 * k + 5), y: shares }], xLabel: "Fragment length", yLabel: "% in 10 bases", height: 160 });
-  });
+  show("fragments", lengths.length, (container) => plot(container, {
+    series: [histogram(column(lengths, "length"), lengths.map(({ share }) => 100 * share), 10)], xLabel: "Fragment length", yLabel: "% in 10 bases", height: 160 }));
 }
 
 function showProfiles(sample, s, t, of) {

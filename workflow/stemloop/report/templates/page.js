@@ -18,6 +18,9 @@ const svg = (tag, attributes = {}, ...children) =>
 const fixed = (digits) => (value) => value.toFixed(digits);
 const whole = (value) => Math.round(value).toLocaleString("en");
 const percent = (value) => `${(100 * value).toFixed(1)}%`;
+const column = (rows, key) => rows.map((row) => row[key]);
+const probability = (p) => (p < 1e-15 ? "< 1e-15" : p < 0.001 ? p.toExponential(0) : p.toFixed(3));
+const number = (key, label, format = fixed(2)) => ({ key, label, format });
 const legend = (entries) =>
   html("div", { class: "legend" }, entries.map(([label, colour]) => html("span", {}, html("i", { style: `background:${colour}` }), label)));
 
@@ -102,12 +105,12 @@ function plot(container, { series, xLabel, yLabel, height = 230, xRange, yRange,
     const Y = (y) => +(bottom - ((y - y0) / (y1 - y0)) * (bottom - top)).toFixed(1);
     const colours = series.map((s, k) => s.colour ?? PALETTE[k % PALETTE.length]);
     const label = (text, attributes) => svg("text", { fill: "#5a6875", "text-anchor": "middle", ...attributes }, text);
-    const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 7, notation: Math.abs(value) >= 1e5 ? "compact" : "standard" });
-    const xTicks = xNames ? xNames.map((name, k) => [k, name]) : ticks(x0, x1, Math.max(2, width / 100)).map((x) => [x, number(x)]);
+    const tick = (value) => value.toLocaleString("en", { maximumSignificantDigits: 7, notation: Math.abs(value) >= 1e5 ? "compact" : "standard" });
+    const xTicks = xNames ? xNames.map((name, k) => [k, name]) : ticks(x0, x1, Math.max(2, width / 100)).map((x) => [x, tick(x)]);
     container.replaceChildren(
       svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yLabel} against ${xLabel}` },
         (yTicks ? ticks(y0, y1, height / 55) : []).flatMap((y) => [
-          svg("path", { d: `M${left} ${Y(y)}H${right}`, stroke: "#e9edf0" }), label(number(y), { x: left - 6, y: Y(y) + 4, "text-anchor": "end" })]),
+          svg("path", { d: `M${left} ${Y(y)}H${right}`, stroke: "#e9edf0" }), label(tick(y), { x: left - 6, y: Y(y) + 4, "text-anchor": "end" })]),
         xTicks.flatMap(([x, text]) => [svg("path", { d: `M${X(x)} ${bottom}v4`, stroke: GREY }), label(text, { x: X(x), y: bottom + 17 })]),
         svg("path", { d: `M${left} ${bottom}H${right}`, stroke: GREY }),
         svg("svg", { x: left, width: right - left, height: bottom + 3, viewBox: `${left} 0 ${right - left} ${bottom + 3}`, style: `width:${right - left}px` },
@@ -121,3 +124,19 @@ function plot(container, { series, xLabel, yLabel, height = 230, xRange, yRange,
   draw();
 }
 addEventListener("resize", () => document.querySelectorAll(".plot").forEach((container) => container.redraw()));
+
+/** Fill a figure, or hide it if this run has nothing for it. */
+function show(id, isAvailable, draw) {
+  const container = byId(id);
+  if (!container) return;
+  container.parentElement.hidden = !isAvailable;
+  if (isAvailable) draw(container);
+}
+const showTable = (id, rows, columns) => show(id, rows.length, (container) => table(container, rows, columns));
+
+/** A histogram of `values`, each counted `weights` times, as the x and y of an area. */
+function histogram(values, weights, step) {
+  const counts = Array(Math.floor(extent([values], 0)[1] / step) + 1).fill(0);
+  values.forEach((value, k) => { counts[Math.floor(value / step)] += weights?.[k] ?? 1; });
+  return { mark: "area", x: counts.flatMap((_, k) => [k * step, (k + 1) * step]), y: counts.flatMap((count) => [count, count]) };
+}

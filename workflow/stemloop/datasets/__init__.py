@@ -1,0 +1,1 @@
+"""Building data sets that do not leak."""

@@ -1,0 +1,51 @@
+"""Exact identity between RNAs, for every pair.
+
+Identity is twice the longest common subsequence over the sum of the lengths. It is never below Levenshtein
+similarity, so a set that is clean by this measure is clean by that one too.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+_CELLS_PER_BLOCK = 20_000_000
+_ROUNDING = 1e-6
+
+
+def _identities(these: Sequence[str], those: Sequence[str], threads: int, cutoff: float = 0) -> NDArray[np.float32]:
+    return cdist(
+        these, those, scorer=Indel.normalized_similarity, score_cutoff=cutoff, dtype=np.float32, workers=threads
+    )
+
+
+def similar_pairs(sequences: Sequence[str], identity: float, threads: int) -> NDArray[np.int64]:
+    """[2, pair]: every two sequences at or above the identity."""
+    order = np.argsort([len(sequence) for sequence in sequences], kind="stable")
+    ordered = [sequences[k] for k in order]
+    lengths, rows = (
+        np.array([len(sequence) for sequence in ordered]),
+        min(_CELLS_PER_BLOCK // max(len(order), 1) + 1, 500),
+    )
+    pairs = [np.zeros((2, 0), np.int64)]
+    for start in range(0, len(ordered), rows):
+        block = ordered[start : start + rows]
+        # A much longer sequence cannot reach the identity, even if it holds the whole of a shorter one.
+        stop = np.searchsorted(lengths, len(block[-1]) * (2 / identity - 1) + 1, side="right")
+        found = np.array(np.nonzero(_identities(block, ordered[start:stop], threads, identity - _ROUNDING))) + start
+        pairs.append(order[found[:, found[0] < found[1]]])
+    return np.concatenate(pairs, axis=1)
+
+
+def nearest_neighbours(
+    queries: Sequence[str], known: Sequence[str], threads: int
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """For each query, the most similar known sequence and its identity."""
+    nearest, identities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
+    rows = _CELLS_PER_BLOCK // max(len(known), 1) + 1
+    for start in range(0, len(queries) if known else 0, rows):
+        block = _identities(queries[start : start + rows], known, threads)
+        nearest[start : start + rows], identities[start : start + rows] = block.argmax(axis=1), block.max(axis=1)
+    return nearest, identities.round(6)

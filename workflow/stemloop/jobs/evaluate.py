@@ -1,0 +1,95 @@
+"""`evaluate`: any predictors against known structures."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stemloop.config import Config, source_name
+from stemloop.datasets.similarity import nearest_neighbours
+from stemloop.errors import InputError
+from stemloop.formats.dotbracket import PairTable, unpaired_table
+from stemloop.formats.frames import write_frame
+from stemloop.formats.reader import read_structures, stream_records
+from stemloop.formats.records import Record
+from stemloop.jobs.predictions import structures
+from stemloop.jobs.stored import restore, store
+from stemloop.provenance import write_run_record
+from stemloop.structure.benchmark import by_group, compare, f1_densities, summarise
+from stemloop.structure.metrics import PairCounts, count_pairs, crossing_pairs, scores
+from stemloop.structure.pairs import to_dotbracket
+
+log = logging.getLogger(__name__)
+
+
+def predict(predictions: Path, source: str, references: Sequence[str], threads: int) -> None:
+    store(structures(source, read_structures([*map(Path, references)]), threads), predictions)
+
+
+def predictor_names(predictors: Sequence[Config]) -> list[str]:
+    names, uses = [], Counter[str]()
+    for name in map(source_name, predictors):
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return names
+
+
+def _score(known: Sequence[PairTable], predicted: Sequence[PairTable | None], slip: bool) -> pd.DataFrame:
+    is_missing = np.array([structure is None for structure in predicted])
+    given = [
+        unpaired_table(len(truth)) if structure is None else structure
+        for structure, truth in zip(predicted, known, strict=True)
+    ]
+    counts = PairCounts(*np.array([count_pairs(*two, slip) for two in zip(given, known, strict=True)]).T)
+    of_knots = PairCounts(
+        *np.array(
+            [count_pairs(crossing_pairs(a), crossing_pairs(b), slip) for a, b in zip(given, known, strict=True)]
+        ).T
+    )
+    columns = {"missing": is_missing} | {name: values * ~is_missing for name, values in scores(counts).items()}
+    columns |= {
+        f"knot_{name}": np.where(of_knots.known > 0, values, np.nan) for name, values in scores(of_knots).items()
+    }
+    written = ["" if structure is None else to_dotbracket(structure) for structure in predicted]
+    return pd.DataFrame(columns | counts._asdict()).assign(structure=written)
+
+
+def _describe(references: Sequence[Record], training: Sequence[str], threads: int) -> pd.DataFrame:
+    table = pd.DataFrame(
+        [(rna.id, rna.family, len(rna.sequence)) for rna in references], columns=["id", "family", "length"]
+    )
+    if not training:
+        return table.assign(identity=np.nan)
+    learnt = [rna.sequence for rna in stream_records(map(Path, training))]
+    return table.assign(identity=nearest_neighbours([rna.sequence for rna in references], learnt, threads)[1])
+
+
+def score_predictions(predictions: Sequence[Path], record: Path, options: Config, threads: int) -> None:
+    """Write the tables beside the run's record."""
+    references = read_structures([*map(Path, options["references"])])
+    known = [rna.structure for rna in references if rna.structure is not None]
+    described, parts = _describe(references, options["training"], threads), []
+    for name, path in zip(predictor_names(options["predictors"]), predictions, strict=True):
+        scored = _score(known, restore(path), options["slip"])
+        if scored["missing"].all():
+            raise InputError(f"predictor {name!r} has no structure for any reference's sequence")
+        if scored["missing"].any():
+            log.warning("predictor %r has no structure for %d RNA(s), which score 0", name, scored["missing"].sum())
+        parts.append(pd.concat([described, scored], axis=1).assign(predictor=name))
+    per_rna = pd.concat(parts, ignore_index=True)[["predictor", *parts[0].columns[:-1]]]
+    tables = {
+        "per_rna": per_rna,
+        "references": described.assign(
+            sequence=[rna.sequence for rna in references], structure=[*map(to_dotbracket, known)]
+        ),
+        "summary": summarise(per_rna, options["seed"]),
+        "comparisons": compare(per_rna, options["seed"]),
+        "groups": by_group(per_rna),
+        "densities": f1_densities(per_rna),
+    }
+    for name, table in tables.items():
+        write_frame(table, record.parent / f"{name}.tsv")
+    write_run_record(record, "evaluate", options, ("numpy", "scipy", "numba", "ViennaRNA"))
