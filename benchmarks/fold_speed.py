@@ -12,7 +12,7 @@ import stemloop
 from common import STEMLOOP, data_parser, measure
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
-from stemloop.predictors.loop.model import LoopModel
+from stemloop.predictors.loading import load_model
 
 
 def seconds(work):
@@ -35,25 +35,34 @@ with tempfile.TemporaryDirectory() as scratch:
     measure(*fold, short)  # compiles, if this is the first call
     # Whole processes go first: a child's peak memory starts from that of this one.
     Path("ts0.yaml").write_text(f"fold: {{inputs: '{ts0}'}}")
-    processes = {
-        "TS0, command, 1 thread": measure(*fold, ts0, "--threads", 1),
-        "TS0, command, 2 threads": measure(*fold, ts0, "--threads", 2),
-        "TS0, workflow, 2 cores": measure(*STEMLOOP, "run", "--cores", 2, "--quiet", "all", "--configfile", "ts0.yaml"),
-        "76 nt, command": measure(*fold, short),
-        "30,000 nt, command": measure(*fold, random_fasta(Path("long.fa"), 1, 30_000)),
-        "10,000 RNAs of 150 nt, command, 2 threads": measure(
-            *fold, random_fasta(Path("many.fa"), 10_000, 150), "--threads", 2
-        ),
+    long, many = random_fasta(Path("long.fa"), 1, 30_000), random_fasta(Path("many.fa"), 10_000, 150)
+    commands = {
+        "TS0, command, 1 thread, no samples": [ts0, "--threads", 1, "--samples", 0],
+        "TS0, command, 1 thread": [ts0, "--threads", 1],
+        "TS0, command, 2 threads": [ts0, "--threads", 2],
+        "76 nt, command": [short],
+        "30,000 nt, command": [long],
     }
+    processes = {
+        f"{label}, {method}": measure(*fold, *options, "--method", method)
+        for method in ("tvae", "loop")
+        for label, options in commands.items()
+    }
+    processes["10,000 RNAs of 150 nt, command, 2 threads, loop"] = measure(
+        *fold, many, "--threads", 2, "--method", "loop"
+    )
+    processes["TS0, workflow, 2 cores, tvae"] = measure(
+        *STEMLOOP, "run", "--cores", 2, "--quiet", "all", "--configfile", "ts0.yaml"
+    )
 
 sequences = [record.sequence for record in stemloop.read(ts0)]
-model = LoopModel.load(LOOP_MODEL)
+model = load_model(LOOP_MODEL)
 stemloop.fold(sequences[0])
 vienna = seconds(lambda: [RNA.fold_compound(sequence).pf() for sequence in sequences])
 calls = {
     "TS0, ViennaRNA's pair probabilities": vienna,
     "TS0, the loop model's pair probabilities": seconds(lambda: [model.predict(Query(s), 0, 0) for s in sequences]),
-    "TS0, stemloop.fold, 1 thread": seconds(lambda: stemloop.fold(sequences)),
+    "TS0, stemloop.fold, 1 thread, no samples, tvae": seconds(lambda: stemloop.fold(sequences, samples=0)),
 }
 print("what", "seconds", "peak MB", "times ViennaRNA", sep="\t")
 for label, (taken, memory) in ({label: (taken, None) for label, taken in calls.items()} | processes).items():

@@ -41,7 +41,7 @@ for row in held:
         taken[row["family"]] += 1
         sets["valid_families"].append(row)
 sets["valid_pdb"] = sets.pop("pdb_train")
-sets["valid_vl0"] = read_table(source / "bprna_vl0.tsv.gz", *COLUMNS)
+sets["valid_vl0"] = [row | {"style": "core"} for row in read_table(source / "bprna_vl0.tsv.gz", *COLUMNS)]
 probed = read_table(source / "probing.tsv.gz", *COLUMNS, "reactivity", "dataset")
 sets["probing"] = [row for row in probed if row["dataset"] == "shapeknots_train"]
 

@@ -26,7 +26,7 @@ def vae_gmm(kmers, schedule):
 
 
 source = data_parser(__doc__).parse_args().data / "rnaseq/encode_chr19/cdna.fa.gz"
-chosen = [(name, sequence) for name, _, sequence in read_reference(source) if 1240 <= len(sequence) <= 1300][::25][:4]
+chosen = [(name, sequence) for name, _, sequence in read_reference(source) if 1240 <= len(sequence) <= 1300][7::20][:6]
 print("transcript", "fast s", "paper s", "ratio", "fast loss", "paper loss", sep="\t")
 for name, sequence in chosen:
     kmers = one_hot(np.lib.stride_tricks.sliding_window_view(encode(sequence), 50))

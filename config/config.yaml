@@ -5,7 +5,6 @@ seed: 0
 fold:
   inputs: resources/example/rnas.fasta
   constraints: resources/example/constraints.txt
-  method: loop
   samples: 20
 
 # Simulated families. Their structures come from ViennaRNA, so the scores below say nothing about real RNAs.
@@ -17,9 +16,16 @@ annotate:
   inputs: curate
   valid: curate
 
+# Far too short a run to give a useful model.
+train:
+  data: curate
+  steps: 40
+  batch_bases: 600
+  validate_every: 10
+
 evaluate:
   references: curate
-  predictors: [loop, vienna_mfe]
+  predictors: [train, tvae, loop, vienna_mfe]
 
 # Simulated reads: one sample has two-fold GC bias and four-fold hexamer bias, and the other has none.
 bias:

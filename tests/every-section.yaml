@@ -13,3 +13,6 @@ annotate:
   inputs: curate
 evaluate:
   references: curate
+train:
+  data: curate
+  compress: true

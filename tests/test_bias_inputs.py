@@ -40,6 +40,13 @@ ANNOTATIONS = {
         ("gene", 2, 24, "ID=gene:G1;Name=ABC;biotype=protein_coding;gene_id=G1"),
         ("mRNA", 2, 24, "ID=transcript:T1;Parent=gene:G1;Name=ABC-201;transcript_id=T1"),
     ),
+    "TAIR GFF3": with_exons(
+        "Parent=T1",
+        ("gene", 2, 24, "ID=G1;Name=ABC"),
+        ("mRNA", 2, 24, "ID=T1;Parent=G1"),
+        ("protein", 2, 7, "ID=T1-Protein;Derives_from=T1"),
+        ("CDS", 2, 7, "Parent=T1,T1-Protein;"),
+    ),
     "NCBI GFF3": with_exons(
         "ID=exon-T1-1;Parent=rna-T1;gene=ABC",
         ("gene", 2, 24, "ID=gene-G1;Name=ABC"),

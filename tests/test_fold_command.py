@@ -113,7 +113,7 @@ def test_the_report_draws_pseudoknots_and_fits_a_phone(write, tmp_path, open_rep
 
 def test_the_report_pages_through_ten_thousand_rnas(write, tmp_path, open_report):
     many = write("many.fa", "".join(f">r{k}\n{random_rna(25, k)}\n" for k in range(10_000)))
-    fold(many, "--out", tmp_path / "out", "--samples", 0, "--threads", 1)
+    fold(many, "--out", tmp_path / "out", "--method", "loop", "--samples", 0, "--threads", 1)
     page = open_report(tmp_path / "out" / "report.html")
     page.get_by_role("button", name="Next").click()
     assert page.get_by_text("of 10,000").count() == 1

@@ -9,7 +9,7 @@ from helpers import CLOVERLEAF, TRNA, crosses, pair_set, random_rna
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.structure.metrics import f1
 
-each_method = pytest.mark.parametrize("method", ["loop", "vienna"])
+each_method = pytest.mark.parametrize("method", ["tvae", "loop", "vienna"])
 SWITCH = "GGCGCGAAAACGCGCCAAAAGGCGCG"  # its middle pairs with either end
 LEFT, RIGHT = "((((((....))))))..........", "..........((((((....))))))"
 
@@ -99,8 +99,9 @@ def test_windows_find_hairpins_wherever_the_cuts_fall(method):
     assert min(agreement(sample, expected) for sample in folded.samples) > 0.85
 
 
-def test_stitched_ensembles_are_valid():
-    (folded,) = stemloop.fold(random_rna(1500, 0), window=200, samples=5)
+@pytest.mark.parametrize("method", ["tvae", "loop"])
+def test_stitched_ensembles_are_valid(method):
+    (folded,) = stemloop.fold(random_rna(1500, 0), method=method, window=200, samples=5)
     assert folded.pairs.sum_by_base(folded.pairs.p).max() < 1 + 1e-9
     assert (folded.pairs.j - folded.pairs.i).max() < 200
     assert not any(crosses(pair_set(parse_structure(sample))) for sample in folded.samples)

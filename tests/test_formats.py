@@ -14,6 +14,7 @@ from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.fasta import read_fasta
 from stemloop.formats.pairlists import format_bpseq, format_ct, read_bpseq, read_ct
 from stemloop.formats.reactivities import read_profile
+from stemloop.formats.reader import stream_records
 from stemloop.formats.records import Record
 from stemloop.formats.text import read_lines
 from stemloop.structure.pairs import to_dotbracket
@@ -58,6 +59,11 @@ def test_every_spelling_gives_the_clean_records(write, content):
 def test_bare_sequences_are_named_after_the_file(write):
     records = stemloop.read(write("mine.txt", f"{TRNA}\n\n{HAIRPIN.lower()}\n"))
     assert [(record.id, record.sequence) for record in records] == [("mine_1", TRNA), ("mine_2", HAIRPIN)]
+
+
+def test_a_large_table_streams_through_quoted_line_breaks(write):
+    table = write("a.csv", "id,sequence\nfirst,ACGU\n" + 'r,"AC\nGU"\n' * 6000)
+    assert [record.sequence for record in stream_records([table])] == ["ACGU"] * 6001
 
 
 def test_repeated_ids_keep_every_record(write):

@@ -14,6 +14,7 @@ from stemloop.formats.dotbracket import Constraint, parse_structure
 from stemloop.formats.records import Record
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
+from stemloop.predictors.loading import load_model
 from stemloop.predictors.loop.fit import as_example, fit_scores
 from stemloop.predictors.loop.model import LoopModel, ProbingCurve
 from stemloop.predictors.loop.partition import inside, log_partition, pair_probabilities
@@ -89,7 +90,7 @@ def test_evidence_matches_enumeration(constraint):
 
 
 def test_a_partition_function_beyond_floating_point_is_exact():
-    model, sequence = LoopModel.load(LOOP_MODEL), "G" * 700 + "AAAA" + "C" * 700
+    model, sequence = load_model(LOOP_MODEL), "G" * 700 + "AAAA" + "C" * 700
     sums = inside(encode(sequence), model.base_weights(Query(sequence)), model.weights)
     assert log_partition(sums) > np.log(np.finfo(float).max)
     ensemble = model.predict(Query(sequence), 3, 0)
@@ -100,13 +101,14 @@ def test_a_partition_function_beyond_floating_point_is_exact():
 
 
 @pytest.mark.parametrize("sequence", ["GC" * 1500, "G" * 333 + "C" * 333 + "G" * 334, "A" * 2500, "GGGGAAAACCCC" * 200])
-def test_extreme_sequences_give_probabilities(sequence):
-    (folded,) = stemloop.fold(sequence, samples=2)
+@pytest.mark.parametrize("method", ["loop", "tvae"])
+def test_extreme_sequences_give_probabilities(sequence, method):
+    (folded,) = stemloop.fold(sequence, method=method, samples=2)
     assert np.all((folded.base_confidence >= 0) & (folded.base_confidence < 1 + 1e-9))
 
 
 def test_the_fit_recovers_the_model_that_drew_the_structures():
-    truth, sequences = LoopModel.load(LOOP_MODEL), [random_rna(50, seed) for seed in range(1500)]
+    truth, sequences = load_model(LOOP_MODEL), [random_rna(50, seed) for seed in range(1500)]
     examples = [
         as_example(Record("", sequence, truth.predict(Query(sequence), 1, seed).samples[0]))
         for seed, sequence in enumerate(sequences)
@@ -125,9 +127,9 @@ def test_the_fit_recovers_the_model_that_drew_the_structures():
 def test_a_saved_model_loads_whole_and_a_damaged_one_is_refused(tmp_path):
     model, path = random_model(0), tmp_path / "model"
     model.save(path)
-    loaded = LoopModel.load(path)
+    loaded = load_model(path)
     assert loaded.scores == pytest.approx(model.scores, abs=1e-6)
     assert (loaded.probing, loaded.decoder) == (model.probing, model.decoder)
     path.write_bytes(path.read_bytes()[:5000])
-    with pytest.raises(InputError, match="not a readable loop model"):
-        LoopModel.load(path)
+    with pytest.raises(InputError, match="not a readable model"):
+        load_model(path)

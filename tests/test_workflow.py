@@ -59,13 +59,13 @@ def test_plain_snakemake_runs_only_the_given_sections_and_sees_edits_to_code_and
     assert after_editing("jobs/fit_loop.py") == set()
     assert after_editing("report/templates/fold.js") == {"fold_report"}
     assert after_editing("predictors/loop/partition.py") >= {"fold_gather"}
-    with (copy / "resources/models/loop.safetensors").open("ab") as model:
+    with (copy / "resources/models/tvae.safetensors").open("ab") as model:
         model.write(b" ")
     assert "fold_shard" in snakemake("-n")
 
 
 def test_a_section_takes_anothers_model(write, tmp_path, open_report):
-    known = stemloop.fold([random_rna(50, k, "ACGUGC") for k in range(60)])
+    known = stemloop.fold([random_rna(50, k, "ACGUGC") for k in range(60)], method="loop")
     write("known.dbn", "".join(f">{rna.id}\n{rna.sequence}\n{rna.structure}\n" for rna in known))
     run_workflow(
         tmp_path, {"fit_loop": {"data": "known.dbn", "steps": 40}, "fold": {"inputs": "known.dbn", "model": "fit_loop"}}

@@ -9,6 +9,7 @@ wildcard_constraints:
 
 rule annotate:
     input:
+        "results/annotate/structures.tsv.gz",
         "results/annotate/report.html",
 
 
@@ -99,7 +100,7 @@ rule annotate_weights:
     log:
         "results/logs/annotate/weights.log",
     conda:
-        "../../envs/stemloop.yaml"
+        "../../envs/learning.yaml"
     threads: 4
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 8000,
@@ -127,7 +128,7 @@ rule annotate_shard:
     log:
         "results/logs/annotate/shard/{shard}.log",
     conda:
-        "../../envs/stemloop.yaml"
+        "../../envs/learning.yaml"
     threads: 4
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 4000,

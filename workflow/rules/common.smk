@@ -1,10 +1,12 @@
+import re
 import time
 
 from stemloop.errors import InputError
 from stemloop.formats.evidence import CONSTRAINT_SUFFIXES, REACTIVITY_SUFFIXES
 from stemloop.formats.reader import SUFFIXES
 from stemloop.jobs.bias_plan import BIAS_RESULTS, BiasPlan
-from stemloop.paths import LOOP_MODEL, RUN_RECORD
+from stemloop.jobs.train_plan import TrainPlan
+from stemloop.paths import BUNDLED_MODELS, RUN_RECORD
 from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, short_digest, is_url, report_step, step
 from stemloop.steps import errors_since
 
@@ -19,6 +21,7 @@ if DEFAULT_CONFIG:
 try:
     PLAN = Plan(config, is_example=DEFAULT_CONFIG == EXAMPLE_CONFIG)
     BIAS_PLAN = BiasPlan(PLAN.options("bias")) if "bias" in PLAN else None
+    TRAIN_PLAN = TrainPlan(PLAN.options("train")) if "train" in PLAN else None
 except InputError as error:
     raise WorkflowError(f"stemloop: error: {error}") from None
 

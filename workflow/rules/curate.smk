@@ -17,6 +17,7 @@ CURATE_RESULTS = [
 
 rule curate:
     input:
+        CURATE_RESULTS,
         "results/curate/report.html",
 
 

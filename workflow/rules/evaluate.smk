@@ -20,7 +20,7 @@ rule evaluate_predict:
     log:
         "results/logs/evaluate/predict/{predictor}.log",
     conda:
-        "../../envs/stemloop.yaml"
+        "../../envs/learning.yaml"
     threads: 4
     resources:
         mem_mb=lambda wildcards, attempt: attempt * 4000,
@@ -30,6 +30,7 @@ rule evaluate_predict:
             "jobs.evaluate:predict",
             source=lambda wildcards: EVALUATE_SOURCES[wildcards.predictor],
             references=EVALUATE["references"],
+            style=EVALUATE["style"],
         ),
     script:
         "../scripts/step.py"

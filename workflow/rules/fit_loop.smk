@@ -8,7 +8,7 @@ rule fit_loop:
 
 rule fit_loop_model:
     input:
-        LOOP_MODEL,
+        BUNDLED_MODELS["loop"],
         PLAN.files(FIT_LOOP["data"] + FIT_LOOP["valid"] + FIT_LOOP["probing"], SUFFIXES),
     output:
         model="results/fit_loop/loop.safetensors",

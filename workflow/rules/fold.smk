@@ -1,7 +1,9 @@
 FOLD = PLAN.options("fold")
 FOLD_SOURCES = ("inputs", "reactivities", "constraints")
 FOLD_EXPORTS = {"dbn": "structures.dbn", "ct": "structures.ct", "bpseq": "bpseq"}
-FOLD_MODEL = {"model": FOLD["model"] or LOOP_MODEL} if FOLD["model"] or FOLD["method"] == "loop" else {}
+FOLD_MODEL = (
+    {"model": FOLD["model"] or BUNDLED_MODELS[FOLD["method"]]} if FOLD["model"] or FOLD["method"] != "vienna" else {}
+)
 
 
 rule fold:
@@ -37,6 +39,7 @@ checkpoint fold_split:
 
 rule fold_shard:
     input:
+        PLAN.files(FOLD["families"], SUFFIXES),
         **FOLD_MODEL,
         shard="results/work/fold/shards/{shard}.pickle",
     output:
@@ -44,7 +47,7 @@ rule fold_shard:
     log:
         "results/logs/fold/shard-{shard}.log",
     conda:
-        "../../envs/stemloop.yaml"
+        "../../envs/learning.yaml"
     threads: FOLD["threads"]
     resources:
         mem_mb=lambda wildcards, threads, attempt: attempt * (1000 + 500 * threads),
@@ -90,7 +93,7 @@ rule fold_record:
     log:
         "results/logs/fold/record.log",
     conda:
-        "../../envs/stemloop.yaml"
+        "../../envs/learning.yaml"
     threads: 1
     resources:
         mem_mb=1000,

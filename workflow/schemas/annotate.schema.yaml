@@ -15,7 +15,7 @@ properties:
     type: array
     minItems: 1
     maxItems: 6
-    default: [{source: vienna, weight: 0.1}, {source: loop, weight: 0.9}]
+    default: [{source: vienna, weight: 0.1}, {source: loop, weight: 0.1}, {source: tvae, weight: 0.8}]
     items:
       type: object
       x-short: source
@@ -25,7 +25,7 @@ properties:
           type: string
           minLength: 1
           x-input: predictions
-          x-words: [vienna, loop, contrafold, bpfold]
+          x-words: [vienna, loop, tvae, contrafold, bpfold]
           default: ""
         name: {description: What to call it., type: [string, "null"], default: null}
         weight: {description: Its weight in the sum., type: number, minimum: 0, default: 1}

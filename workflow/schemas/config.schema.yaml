@@ -15,6 +15,8 @@ properties:
     $ref: annotate.schema.yaml
   fit_loop:
     $ref: fit_loop.schema.yaml
+  train:
+    $ref: train.schema.yaml
   fold:
     $ref: fold.schema.yaml
   evaluate:

@@ -14,12 +14,12 @@ properties:
     description: Methods of `fold`, `vienna_mfe`, models, or files or folders of another tool's predictions.
     type: array
     minItems: 1
-    default: [loop, vienna_mfe]
+    default: [tvae, vienna_mfe]
     items:
       type: object
       x-short: source
       properties:
-        source: {description: One of those., type: string, minLength: 1, x-input: predictions, x-words: [loop, vienna, vienna_mfe], default: ""}
+        source: {description: One of those., type: string, minLength: 1, x-input: predictions, x-words: [tvae, loop, vienna, vienna_mfe], default: ""}
         name: {description: What to call it., type: [string, "null"], default: null}
   training:
     description: The RNAs that a predictor learnt from, to score by identity to them. With references from `curate`, its training set.
@@ -27,6 +27,10 @@ properties:
     items: {type: string}
     x-input: train
     default: []
+  style:
+    description: The style in which our models predict, `complete` or `core`. Unset, it is each reference's `style`, else complete.
+    enum: [complete, core, null]
+    default: null
   slip:
     description: Also accept a pair that is off by one base at one end.
     type: boolean

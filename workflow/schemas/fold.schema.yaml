@@ -13,14 +13,24 @@ properties:
     x-input: rnas
     default: []
   method:
-    description: "`loop` (stemloop's loop model) or `vienna` (ViennaRNA's partition function)."
-    enum: [loop, vienna]
-    default: loop
+    description: "`tvae` (the network with homology profiles), `loop` (the loop model alone) or `vienna` (ViennaRNA)."
+    enum: [tvae, loop, vienna]
+    default: tvae
   model:
-    description: A loop model from `fit_loop`, in place of the bundled one.
+    description: A model from `train` or `fit_loop`, in place of the bundled one. It brings its own method.
     type: [string, "null"]
     x-input: model
     default: null
+  families:
+    description: Stockholm or structure files of your own families, each of three or more RNAs, to add to the model's profiles.
+    type: array
+    items: {type: string}
+    x-input: train
+    default: []
+  style:
+    description: Predict `complete` structures, as in the PDB, or only a family's conserved `core`, as Rfam labels them.
+    enum: [complete, core]
+    default: complete
   samples:
     description: Structures to draw from each RNA's ensemble.
     type: integer

@@ -70,14 +70,17 @@ def fold(
     """Fold RNAs, and return one result for each, in order.
 
     `sequences` is one sequence, several, a mapping from id to sequence, or records from `read`. `reactivities` and
-    `constraints` go by id or hold one entry a sequence. The options are the config's: method, model, decoder, phi,
-    gamma, samples, window, probe, rescale_reactivities and seed. Bad input raises `InputError`.
+    `constraints` go by id or hold one entry a sequence. The options are the config's: method, model, families, style,
+    decoder, phi, gamma, samples, window, probe, rescale_reactivities and seed.
+    Bad input raises `InputError`.
     """
     known = FoldSettings.__dataclass_fields__
     if unknown := [key for key in options if key not in known]:
         raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
     if options.get("model") is not None:
         options["model"] = os.fspath(options["model"])
+    families = options.get("families", [])
+    options["families"] = [*map(str, [families] if isinstance(families, str | os.PathLike) else families)]
     settings = settings_from(resolve_options("fold", options | {"threads": threads}))
     records = _as_records(sequences)
     for record, values in _matched(records, reactivities, "reactivities"):

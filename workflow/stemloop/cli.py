@@ -73,7 +73,15 @@ def _add_fold(commands: Any) -> None:
         "inputs", nargs="+", metavar="INPUT", help=schema("fold")["properties"]["inputs"]["description"]
     )
     _add_output(parser, "DIR", "Folder for the results.")
-    keys = {"method": "M", "samples": "N", "reactivities": "PATH", "probe": "P", "rescale_reactivities": ""}
+    keys = {
+        "method": "M",
+        "style": "S",
+        "families": "PATH",
+        "samples": "N",
+        "reactivities": "PATH",
+        "probe": "P",
+        "rescale_reactivities": "",
+    }
     keys |= {"constraints": "PATH", "export": "FORMAT", "decoder": "D", "phi": "X", "gamma": "X", "model": "FILE"}
     _add_config_keys(parser, "fold", keys | {"window": "N", "min_probability": "P", "report": "", "seed": "N"})
     parser.set_defaults(run=_fold)
@@ -96,7 +104,7 @@ def _add_evaluate(commands: Any) -> None:
     )
     parser.add_argument("references", nargs="+", metavar="REFERENCES", help="Files or folders of known structures.")
     _add_output(parser, "DIR", "Folder for the results.")
-    _add_config_keys(parser, "evaluate", {"predictors": "P", "training": "PATH", "slip": "", "seed": "N"})
+    _add_config_keys(parser, "evaluate", {"predictors": "P", "training": "PATH", "style": "S", "slip": "", "seed": "N"})
     parser.set_defaults(run=_evaluate)
 
 

@@ -11,7 +11,7 @@ from stemloop.config import Config, resolve, schema, section_names, source_name
 from stemloop.errors import InputError, located
 from stemloop.formats.reader import PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in
-from stemloop.paths import LOOP_MODEL, PACKAGE, ROOT
+from stemloop.paths import BUNDLED_MODELS, PACKAGE, ROOT
 
 EXAMPLE_CONFIG = ROOT / "config" / "config.yaml"
 
@@ -24,6 +24,7 @@ PRODUCTS = {
     "curate": _SPLITS | {"rnas": [file for files in _SPLITS.values() for file in files]},
     "annotate": {kind: ["results/annotate/structures.tsv.gz"] for kind in ("rnas", "train", "predictions")},
     "fit_loop": {kind: ["results/fit_loop/loop.safetensors"] for kind in ("model", "predictions")},
+    "train": {kind: ["results/train/model.safetensors"] for kind in ("model", "predictions")},
     "fold": {kind: ["results/fold/structures.tsv"] for kind in ("rnas", "train", "predictions")},
 }
 
@@ -60,6 +61,8 @@ class Plan:
         self._words: set[str] = set()  # methods and URLs, which are no files
         if (evaluate := self.config.get("evaluate")) and evaluate["references"] == ["curate"]:
             evaluate["training"] = evaluate["training"] or ["curate"]
+        if (train := self.config.get("train")) and train["data"] == ["curate"]:
+            train["valid"] = train["valid"] or ["curate"]
         annotate = self.config.get("annotate", {"members": []})
         if any(member["source"] == "bpfold" for member in annotate["members"]) and not annotate["bpfold_checkpoints"]:
             raise InputError("annotate.bpfold_checkpoints must name the folder of BPfold's weights")
@@ -110,7 +113,7 @@ class Plan:
 
     def predictor_files(self, sources: Collection[str]) -> list[str]:
         """The models and prediction files behind the sources of `annotate` or `evaluate`."""
-        bundled = [str(LOOP_MODEL)] * ("loop" in sources)
+        bundled = [str(path) for method, path in BUNDLED_MODELS.items() if method in sources]
         return bundled + self.files(sources, PREDICTION_SUFFIXES)
 
     def files(self, entries: Iterable[str], suffixes: Collection[str] = ()) -> list[str]:

@@ -63,7 +63,7 @@ def run(*pipeline: Command, output: Path | None = None) -> str:
 def program_version(command: Sequence[str]) -> str:
     """The version that a program prints. Some do so only with their usage, and an error status."""
     said = subprocess.run(
-        [require(command[0]), *command[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        [require(command[0]), *command[1:]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
     )
     found = re.search(r"\d+\.\d+[\w.]*", said.stdout)
     return found[0] if found else "unknown"

@@ -11,8 +11,8 @@ from stemloop.programs import run
 
 _TO_DNA = str.maketrans("URYSWKMBDHVIPX", "T" + "N" * 13)
 _HOLDOUT_COVERAGE = 0.8
-# Shorter words miss less, but take hours on tens of thousands of RNAs. The exact audit finds what these miss.
-_WORD_LENGTH = 8
+# Words of 8 take five times as long, for under 1% fewer clusters. The exact audit finds what these miss.
+_WORD_LENGTH = 10
 
 
 def _write_fasta(path: Path, sequences: Sequence[str]) -> Path:

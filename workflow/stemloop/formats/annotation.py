@@ -97,6 +97,8 @@ def read_annotation(path: Path) -> list[Transcript]:
     transcripts: dict[str, Transcript] = {}
     for (parent, contig, strand), (of_exon, exons, coding) in parts.items():
         kind, own = described.get(parent, ("", {}))
+        if kind in ("protein", "polypeptide"):  # TAIR gives each CDS its protein as a second parent
+            continue
         gene_key = (
             own.get("Parent") or own.get("gene_id") or of_exon.get("gene_id") or of_exon.get("gene_name") or parent
         )

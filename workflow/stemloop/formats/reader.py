@@ -110,8 +110,11 @@ def read_records(inputs: Iterable[Path]) -> list[Record]:
 
 
 def read_structures(inputs: Sequence[Path]) -> list[Record]:
-    """`read_records`, where each must have a structure."""
-    records = read_records(inputs)
-    if bare := next((record for record in records if record.structure is None), None):
-        raise InputError(f"{', '.join(map(str, inputs))}: record {bare.id!r} has no structure")
-    return records
+    """The records that have a structure. A set from `curate` may hold others too, which a warning counts."""
+    records, names = read_records(inputs), ", ".join(map(str, inputs))
+    labelled = [record for record in records if record.structure is not None]
+    if not labelled:
+        raise InputError(f"{names}: no record has a structure")
+    if len(labelled) < len(records):
+        log.warning("%s: left out %d record(s) that have no structure", names, len(records) - len(labelled))
+    return labelled

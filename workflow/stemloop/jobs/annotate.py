@@ -74,7 +74,8 @@ def choose_weights(
     chosen: Config = {"weights": [member["weight"] for member in members], "gamma": gamma, "search": []}
     if valid:
         sets = []
-        for records in (read_structures([Path(source)]) for source in valid):
+        for source in valid:
+            records = [replace(record, style="") for record in read_structures([Path(source)])]  # as in the shards
             sets.append(
                 [
                     *zip(

@@ -78,7 +78,7 @@ def analyse_sample(profiles: Path, clusters: Path, tables: Path, sample: str, de
         results["fragment_lengths"] = pd.DataFrame({"length": lengths, "share": library.fragment_lengths[lengths]})
     tables.mkdir(parents=True)
     for name, table in results.items():
-        write_frame(pd.concat([pd.Series(sample, table.index, name="sample"), table], axis=1), tables / f"{name}.tsv")
+        write_frame(table.assign(sample=sample)[["sample", *table]], tables / f"{name}.tsv")
 
 
 def _library_table(tables: Sequence[Path], lengths: Sequence[Path], summaries: Sequence[Path], k: int) -> pd.DataFrame:

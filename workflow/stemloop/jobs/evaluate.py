@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,9 @@ from stemloop.structure.pairs import to_dotbracket
 log = logging.getLogger(__name__)
 
 
-def predict(predictions: Path, source: str, references: Sequence[str], threads: int) -> None:
-    store(structures(source, read_structures([*map(Path, references)]), threads), predictions)
+def predict(predictions: Path, source: str, references: Sequence[str], style: str | None, threads: int) -> None:
+    records = [replace(record, style=style or record.style) for record in read_structures([*map(Path, references)])]
+    store(structures(source, records, threads), predictions)
 
 
 def predictor_names(predictors: Sequence[Config]) -> list[str]:

@@ -17,7 +17,7 @@ def evaluate_files(options: Config, out: Path, threads: int) -> str:
     with staged_results(out, {"report.html", *(f"{name}.tsv" for name in TABLES)}, inputs) as scratch:
         predictions = [scratch / f"{number}.pickle" for number in range(len(sources))]
         for path, source in zip(predictions, sources, strict=True):
-            predict(path, source, options["references"], threads)
+            predict(path, source, options["references"], options["style"], threads)
         score_predictions(predictions, scratch / RUN_RECORD, options, threads)
         write_report(scratch / "report.html", scratch / RUN_RECORD)
     rows = read_frame(out / "summary.tsv").query("average == 'mean' and metric == 'f1'").itertuples()

@@ -1,6 +1,5 @@
 """`fit_loop`: from known structures to a loop model with its thresholds."""
 
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from stemloop.config import Config
+from stemloop.datasets.holdout import hold_out
 from stemloop.errors import InputError
 from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.formats.reader import read_structures
@@ -17,26 +17,12 @@ from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.fit import Example, as_example, fit_probing_curve, fit_scores
 from stemloop.predictors.loop.model import LoopModel
+from stemloop.predictors.model_file import read_model
 from stemloop.provenance import write_run_record
 from stemloop.structure.tuning import choose_decoder
 
 _LONGEST_SCORED = 2000  # validation and probing RNAs are folded whole
 _FAMILY_EXPONENT = 0.3  # a family of n RNAs weighs n ** 0.3, so that large ones do not take over
-_HELD_OUT_SHARE = 0.1
-
-
-def _hold_out(sets: list[list[Record]], seed: int) -> tuple[list[list[Record]], list[Record]]:
-    """Set whole families aside, and single sequences where there are too few families for that."""
-    records = [record for rows in sets for record in rows]
-    by_family = len({record.family for record in records}) >= 1 / _HELD_OUT_SHARE
-
-    def group(record: Record) -> str:
-        return (by_family and record.family) or record.sequence
-
-    groups = sorted({*map(group, records)}, key=lambda name: (zlib.crc32(name.encode(), seed), name))
-    held = set(groups[: max(1, round(_HELD_OUT_SHARE * len(groups)))])
-    kept = [[record for record in rows if group(record) not in held] for rows in sets]
-    return kept, [record for record in records if group(record) in held]
 
 
 def _examples(records: Sequence[Record], options: Config) -> tuple[list[Example], list[float], Counter[str]]:
@@ -70,7 +56,7 @@ def fit_loop(model: Path, curve: Path, thresholds: Path, record: Path, options: 
         raise InputError(f"fit_loop.shares has {len(shares)} values for {len(sets)} entries of data")
     valid = [_scorable(read_structures([Path(source)])) for source in options["valid"]]
     if not valid:
-        sets, held = _hold_out(sets, options["seed"])
+        sets, held = hold_out(sets, options["seed"])
         valid = [_scorable(held)]
     probed = _scorable([row for source in options["probing"] for row in read_structures([Path(source)])])
     if unprobed := next((row for row in probed if row.reactivity is None), None):
@@ -93,7 +79,7 @@ def fit_loop(model: Path, curve: Path, thresholds: Path, record: Path, options: 
         threads=threads,
         on_step=lambda step, loss: losses.append(f"{step}\t{loss:.5f}\n"),
     )
-    bundled = LoopModel.load(LOOP_MODEL)
+    bundled = LoopModel.from_parts(*read_model(LOOP_MODEL))
     fitted = LoopModel(scores.astype(np.float32).astype(np.float64), bundled.probing, bundled.decoder)
     decoder, trials = choose_decoder(
         [

@@ -46,7 +46,7 @@ def fold_records(
         if threads == 1 or len(tasks) < 2:
             yield from (finish(folder(record, advance)) for record in records)
             return
-        folder(Record("", "GGGGAAAACCCC"))  # loads the compiled code once, before the workers fork
+        folder(Record("", "GGGGAAAACCCC" * 3))  # loads the compiled code once, before the workers fork
         for task, results in zip(
             tasks, ordered_map(partial(_fold_batch, settings, finish), tasks, threads), strict=True
         ):
@@ -68,8 +68,15 @@ def fold_to_tables(records: Sequence[Record], folder: Path, options: Config, thr
 
 def record_run(record: Path, options: Config, model: Path | None = None) -> None:
     settings = settings_from(options)
-    decoder = Folder(replace(settings, model=str(model)) if model else settings).decoder
-    write_run_record(record, "fold", options, ("numpy", "numba", "ViennaRNA"), decoder=asdict(decoder))
+    folder = Folder(replace(settings, model=str(model)) if model else settings)
+    write_run_record(
+        record,
+        "fold",
+        options,
+        ("numpy", "numba", "torch", "ViennaRNA"),
+        method=folder.predictor.method,
+        decoder=asdict(folder.decoder),
+    )
 
 
 def split_inputs(shards: Path, sources: Config, shard_bases: int) -> None:

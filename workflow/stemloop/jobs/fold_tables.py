@@ -13,7 +13,17 @@ from stemloop.formats.tables import read_result_rows, text_cell
 from stemloop.predictors.folding import Folded
 
 COLUMNS = {
-    "structures.tsv": ("id", "sequence", "structure", "length", "confidence", "entropy", "psdi", "conformations"),
+    "structures.tsv": (
+        "id",
+        "sequence",
+        "structure",
+        "length",
+        "confidence",
+        "entropy",
+        "psdi",
+        "conformations",
+        "supported_by",
+    ),
     "samples.tsv": ("id", "sample", "structure"),
     "conformations.tsv": ("id", "rank", "share", "structure"),
     "bases.tsv": ("id", "position", "base", "confidence", "entropy"),
@@ -39,7 +49,7 @@ def format_rows(folded: Folded, min_probability: float) -> tuple[str, ...]:
     pairs = pairs.select(np.lexsort((pairs.j, pairs.i)))
     pair_rows = zip((pairs.i + 1).tolist(), (pairs.j + 1).tolist(), _decimals(pairs.p), strict=True)
     return (
-        f"{name}\t{folded.sequence}\t{folded.structure}\t{summary}\n",
+        f"{name}\t{folded.sequence}\t{folded.structure}\t{summary}\t{text_cell(folded.supported_by)}\n",
         "".join([f"{name}\t{k}\t{sample}\n" for k, sample in enumerate(folded.samples, 1)]),
         "".join([f"{name}\t{k}\t{share:.6g}\t{structure}\n" for k, (structure, share) in enumerate(distinct, 1)]),
         "".join([f"{name}\t{k}\t{base}\t{sure}\t{bits}\n" for k, (base, sure, bits) in enumerate(bases, 1)]),

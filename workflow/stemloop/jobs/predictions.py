@@ -3,36 +3,44 @@
 from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from stemloop.config import resolve_options, schema
 from stemloop.formats.dotbracket import PairTable, parse_structure
 from stemloop.formats.records import Record
 from stemloop.jobs.fold import fold_records, settings_from
 from stemloop.parallel import batches, ordered_map
-from stemloop.predictors.folding import FoldSettings
 from stemloop.predictors.outside import read_predictions
 from stemloop.structure.decoders import gha, mea
 from stemloop.structure.probabilities import PairProbabilities
 
 
-def _settings(source: str) -> FoldSettings | None:
-    """How to fold for this source, or None if it is files of predictions."""
-    if source in schema("fold")["properties"]["method"]["enum"]:
-        return settings_from(resolve_options("fold", {"method": source, "samples": 0}))
-    if source.endswith(".safetensors"):
-        return settings_from(resolve_options("fold", {"model": source, "samples": 0}))
-    return None
+def _is_ours(source: str) -> bool:
+    return source in schema("fold")["properties"]["method"]["enum"] or source.endswith(".safetensors")
 
 
-def _sequences_alone(records: Sequence[Record]) -> list[Record]:
-    """Other tools' files were made without a table's reactivities or constraints, so ours do without them too."""
-    return [Record(record.id, record.sequence) for record in records]
+def _fold(source: str, records: Sequence[Record], threads: int, field: str) -> list[Any]:
+    """Each record's `field` of Folded, in its own style.
+
+    Other tools' files were made without a table's reactivities or constraints, so ours do without them too.
+    """
+    results: dict[int, Any] = {}
+    for style in ("complete", "core"):
+        options = {"model" if source.endswith(".safetensors") else "method": source, "samples": 0, "style": style}
+        numbers = [k for k, record in enumerate(records) if (record.style == "core") == (style == "core")]
+        bare = [Record(records[k].id, records[k].sequence) for k in numbers]
+        results.update(
+            zip(
+                numbers,
+                fold_records(bare, settings_from(resolve_options("fold", options)), threads, attrgetter(field)),
+                strict=True,
+            )
+        )
+    return [results[k] for k in range(len(records))]
 
 
 def pair_probabilities(source: str, records: Sequence[Record], threads: int) -> Sequence[PairProbabilities | None]:
-    if (settings := _settings(source)) is None:
-        return read_predictions(Path(source), records)
-    return list(fold_records(_sequences_alone(records), settings, threads, attrgetter("pairs")))
+    return _fold(source, records, threads, "pairs") if _is_ours(source) else read_predictions(Path(source), records)
 
 
 def _mfe_structures(records: Sequence[Record]) -> list[PairTable]:
@@ -50,6 +58,6 @@ def structures(source: str, records: Sequence[Record], threads: int) -> Sequence
     if source == "vienna_mfe":
         parts = ordered_map(_mfe_structures, list(batches(records, lambda record: len(record.sequence), 4000)), threads)
         return [structure for part in parts for structure in part]
-    if (settings := _settings(source)) is None:
-        return [None if pairs is None else _as_structure(pairs) for pairs in read_predictions(Path(source), records)]
-    return [*map(parse_structure, fold_records(_sequences_alone(records), settings, threads, attrgetter("structure")))]
+    if _is_ours(source):
+        return [*map(parse_structure, _fold(source, records, threads, "structure"))]
+    return [None if pairs is None else _as_structure(pairs) for pairs in read_predictions(Path(source), records)]

@@ -59,7 +59,7 @@ def _recipe(name: str, examples: int) -> tuple[int, Schedule]:
     """The batch size and the schedule."""
     if name == "paper":
         return 32, Schedule(100 * -(-examples // 32), 1e-3, decays=False, clip=None)
-    return 32, Schedule(int(np.clip(examples // 8, 120, 1000)), 3e-4)
+    return 32, Schedule(int(np.clip(examples // 8, 190, 1000)), 4e-3)
 
 
 def fit_vae(one_hot: NDArray[np.float32], latent_dimensions: int, recipe: str, seed: int) -> FittedVae:
@@ -80,7 +80,7 @@ def fit_vae(one_hot: NDArray[np.float32], latent_dimensions: int, recipe: str, s
         return model.loss(kmers[draws], torch.Generator().manual_seed(seed)).item()
 
     history = train(model, lambda _: model.loss(kmers[next(batches)]), schedule, validation_loss)
-    return FittedVae(model, history[-1][1])
+    return FittedVae(model, history[-1][-1])
 
 
 @torch.no_grad()
@@ -95,6 +95,7 @@ def _start_as_probabilistic_pca(model: KmerVae, kmers: Tensor) -> None:
     convolutions = [layer for layer in model.modules() if isinstance(layer, nn.Conv1d)]
     for layer in convolutions:
         assert layer.bias is not None
+        nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
         layer.weight[:4], layer.bias[:4] = 0, 0
         layer.weight[range(4), range(4), 1] = 1
     dimensions, width = from_latent.in_features, flat.shape[1]
@@ -110,6 +111,7 @@ def _start_as_probabilistic_pca(model: KmerVae, kmers: Tensor) -> None:
     to_latent.weight.zero_()
     to_latent.weight[:dimensions, :width] = (loadings / variances / spreads[:, None]).T
     to_latent.bias.copy_(torch.cat([-to_latent.weight[:dimensions, :width] @ means, -variances.log()]))
+    from_latent.weight *= 0.5
     from_latent.weight[:width] = loadings / spreads[:, None]
     from_latent.bias[:width] = torch.logit(means) + _LIFT
     convolutions[-1].bias.fill_(-_LIFT)  # type: ignore[union-attr]

@@ -1,12 +1,17 @@
 """The training loop that every network shares."""
 
 import copy
-import math
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
+
+from stemloop.models.checkpoints import Checkpoint, Progress
+from stemloop.models.muon import Muon
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,38 +34,79 @@ def use_one_thread() -> None:
     torch.set_num_threads(1)
 
 
+def process_rank() -> int:
+    """This process's number under torchrun, else 0."""
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def _average_gradients(model: nn.Module) -> None:
+    gradients = [parameter.grad for parameter in model.parameters() if parameter.grad is not None]
+    joined = torch.cat([gradient.flatten() for gradient in gradients]) / distributed.get_world_size()
+    distributed.all_reduce(joined)
+    for gradient, part in zip(gradients, joined.split([gradient.numel() for gradient in gradients]), strict=True):
+        gradient.copy_(part.view_as(gradient))
+
+
+def _agreed(loss: float) -> float:
+    """The first process's value, so that all stop at the same step."""
+    values = [loss]
+    if distributed.is_initialized():
+        distributed.broadcast_object_list(values)
+    return values[0]
+
+
 def train(
     model: nn.Module,
     batch_loss: Callable[[int], Tensor],
     schedule: Schedule,
     validation_loss: Callable[[], float] | None = None,
-) -> list[tuple[int, float]]:
-    """Minimise `batch_loss(step)` with AdamW, and return each validation as (step, loss).
+    *,
+    muon_matrices: Collection[Tensor] = (),
+    checkpoint: Checkpoint | None = None,
+) -> list[tuple[int, float, float]]:
+    """Minimise `batch_loss(step)`, and return each validation as (step, mean training loss, validation loss).
 
-    The model ends in evaluation mode, with the weights that validated best.
+    AdamW moves all but the `muon_matrices`. The model ends in evaluation mode, with the weights that validated best.
+    A resumed run equals an unbroken one if `batch_loss` draws its randomness from the step.
     """
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=schedule.weight_decay, fused=True)
-    history: list[tuple[int, float]] = []
-    best_loss, best_weights, since_best = math.inf, None, 0
-    model.train()
-    for step in range(1, schedule.steps + 1):
-        optimiser.param_groups[0]["lr"] = schedule.rate(step)
-        optimiser.zero_grad()
-        batch_loss(step).backward()
+    others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in muon_matrices)]
+    optimisers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(others, weight_decay=schedule.weight_decay, fused=True)
+    ]
+    optimisers += [Muon(muon_matrices, schedule.weight_decay)] if muon_matrices else []
+    progress, losses = checkpoint.restore(model, optimisers) if checkpoint else Progress(), []
+    device = others[0].device.type
+    if progress.step:
+        log.info("resuming after step %d", progress.step)
+    while progress.step < schedule.steps and progress.validations_since_best != schedule.patience:
+        progress.step += 1
+        if not model.training:
+            model.train()
+        model.zero_grad()
+        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda" and torch.cuda.is_bf16_supported(False)):
+            loss = batch_loss(progress.step)
+        loss.backward()
+        losses.append(loss.item())
+        if distributed.is_initialized():
+            _average_gradients(model)
         if schedule.clip:
             nn.utils.clip_grad_norm_(model.parameters(), schedule.clip, foreach=True)
-        optimiser.step()
-        if validation_loss and (step % (schedule.validate_every or schedule.steps) == 0 or step == schedule.steps):
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = schedule.rate(progress.step)
+            optimiser.step()
+        if validation_loss and (
+            progress.step % (schedule.validate_every or schedule.steps) == 0 or progress.step == schedule.steps
+        ):
             model.eval()
             with torch.no_grad():
-                history.append((step, validation_loss()))
-            model.train()
-            since_best += 1
-            if history[-1][1] < best_loss:
-                best_loss, best_weights, since_best = history[-1][1], copy.deepcopy(model.state_dict()), 0
-            if since_best == schedule.patience:
-                break
-    if best_weights is not None:
-        model.load_state_dict(best_weights)
+                progress.history.append((progress.step, sum(losses) / len(losses), _agreed(validation_loss())))
+            log.info("step %d: training loss %.4f, validation loss %.4f", *progress.history[-1])
+            losses = []
+            if progress.validations_since_best == 0:
+                progress.best_weights = copy.deepcopy(model.state_dict())
+            if checkpoint and process_rank() == 0:
+                checkpoint.save(progress, model, optimisers)
+    if progress.best_weights:
+        model.load_state_dict(progress.best_weights)
     model.eval()
-    return history
+    return progress.history

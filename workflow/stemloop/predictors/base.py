@@ -32,9 +32,13 @@ class Query:
 class Ensemble:
     pairs: PairProbabilities
     samples: NDArray[np.int32]  # one pair table a row
+    families: tuple[str, ...] = ()  # whose profiles supported it, window by window; "" where none did
 
 
 class Predictor(Protocol):
+    @property
+    def method(self) -> str: ...
+
     @property
     def decoder(self) -> Decoder:
         """The decoder and thresholds that did best on validation data."""

@@ -4,8 +4,7 @@ import logging
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +13,11 @@ from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
 from stemloop.formats.records import Reactivity, Record
-from stemloop.paths import LOOP_MODEL
-from stemloop.predictors.base import Predictor, Query
+from stemloop.predictors.base import Query
+from stemloop.predictors.loading import load_predictor
+from stemloop.predictors.muses import Opinions
 from stemloop.predictors.windows import predict_in_windows
+from stemloop.structure.decoders import mea
 from stemloop.structure.ensembles import conformations, psdi
 from stemloop.structure.pairs import formable_part, to_dotbrackets
 from stemloop.structure.probabilities import PairProbabilities
@@ -34,6 +35,8 @@ class FoldSettings:
 
     method: str
     model: str | None
+    families: list[str]
+    style: str
     decoder: str
     phi: float | None
     gamma: float | None
@@ -56,6 +59,7 @@ class Folded:
     base_confidence: NDArray[np.float64]
     base_entropy: NDArray[np.float64]
     psdi: float
+    supported_by: str  # the families whose profiles fit, "none", or "" from a method that has no profiles
 
     @property
     def confidence(self) -> float:
@@ -68,26 +72,6 @@ class Folded:
     @property
     def conformations(self) -> list[tuple[str, float]]:
         return conformations(self.samples)
-
-
-def load_predictor(method: str, model: str | None) -> Predictor:
-    if method == "vienna":
-        if model is not None:
-            raise InputError("the vienna method takes no model")
-        from stemloop.predictors.vienna import Vienna
-
-        return Vienna()
-    path = Path(model) if model else LOOP_MODEL
-    if not path.is_file():
-        raise InputError(f"{path}: no such model file")
-    return _load_loop_model(path.resolve(), path.stat().st_mtime_ns)
-
-
-@cache
-def _load_loop_model(path: Path, _modified: int) -> Predictor:
-    from stemloop.predictors.loop.model import LoopModel
-
-    return LoopModel.load(path)
 
 
 def check_size(record: Record, samples: int) -> None:
@@ -122,6 +106,14 @@ def _within_reach(constraint: Constraint, sequence: str, window: int) -> Constra
     return constraint.keep_forced(kept, had_partner=constraint.forced != UNPAIRED)
 
 
+def _pair_stranded_bases(samples: NDArray[np.int32], pairs: PairProbabilities, constraint: Constraint) -> None:
+    """Stitching a sample from windows can leave a base unpaired that must pair. Mend it with the least change."""
+    required = ~constraint.may_stay_unpaired
+    for sample in samples:
+        if (sample[required] == UNPAIRED).any():
+            sample[:] = mea(Opinions.of([PairProbabilities.certain(sample), pairs]).blend([0.9, 0.1]), 1.0, required)
+
+
 def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.int32]) -> PairProbabilities:
     """Write the forced pairs into the structures, and return probabilities that are certain of them."""
     is_forced = forced != UNPAIRED
@@ -138,12 +130,14 @@ class Folder:
 
     def __init__(self, settings: FoldSettings) -> None:
         self.settings = settings
-        self._predictor = load_predictor(settings.method, settings.model)
+        self.predictor = load_predictor(settings.method, settings.model, settings.families, settings.style)
         name = None if settings.decoder == "auto" else settings.decoder
         if name is None and (settings.phi is None) != (settings.gamma is None):
             name = "mea" if settings.phi is None else "gha"  # a threshold asks for its own decoder
-        chosen = {"name": name, "phi": settings.phi, "gamma": settings.gamma}
-        self.decoder = replace(self._predictor.decoder, **{k: v for k, v in chosen.items() if v is not None})  # type: ignore[arg-type]
+        chosen: dict[str, Any] = {"name": name, "phi": settings.phi, "gamma": settings.gamma}
+        self.decoder = replace(
+            self.predictor.decoder, **{key: value for key, value in chosen.items() if value is not None}
+        )
 
     def __call__(self, record: Record, advance: Callable[[int], object] = lambda bases: None) -> Folded:
         settings = self.settings
@@ -152,11 +146,15 @@ class Folder:
             query = Query(record.sequence, _usable_reactivity(record, settings), constraint)
             # Seeded by the sequence, so a result does not depend on an RNA's name, its neighbours or the threads.
             seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-            ensemble = predict_in_windows(self._predictor, query, settings.window, settings.samples, seed, advance)
+            ensemble = predict_in_windows(self.predictor, query, settings.window, settings.samples, seed, advance)
             pairs = ensemble.pairs
             structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
-            if record.constraint is not None:
+            if record.constraint is not None and constraint is not None:
+                _pair_stranded_bases(structures[1:], pairs, constraint)
                 pairs = _impose(record.constraint.forced, pairs, structures)
             structure, *samples = to_dotbrackets(structures)
         confidence, diversity = pairs.confidence(structures[0]), psdi(structures[1:])
-        return Folded(record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity)
+        support = "; ".join(dict.fromkeys(filter(None, ensemble.families))) or "none" * bool(ensemble.families)
+        return Folded(
+            record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity, support
+        )

@@ -29,6 +29,7 @@ def mfe_structure(sequence: str) -> PairTable:
 
 
 class Vienna:
+    method = "vienna"
     decoder = Decoder("mea", phi=-0.25, gamma=0.75)  # from benchmarks/thresholds.py
 
     def predict(self, query: Query, samples: int, seed: int) -> Ensemble:

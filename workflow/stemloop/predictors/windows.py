@@ -56,9 +56,10 @@ def predict_in_windows(
     bounds = [0, *((starts[:-1] + starts[1:] + window) // 2).tolist(), length]
     stitched = np.full((samples, length), UNPAIRED, np.int32)
     total_trust = np.zeros(length)
-    keys, votes = [], []
+    keys, votes, families = [], [], list[str]()
     for number, start in enumerate(starts.tolist()):
         part = predictor.predict(query.window(start, start + window), samples, (seed + number) % 2**31)
+        families += part.families
         trust = _trust(start, window, length)
         total_trust[start : start + window] += trust
         keys.append((part.pairs.i.astype(np.int64) + start) * length + part.pairs.j + start)
@@ -71,6 +72,4 @@ def predict_in_windows(
     pairs = PairProbabilities(
         length, i, j, np.bincount(which, np.concatenate(votes)) / (total_trust[i] + total_trust[j])
     )
-    paired = pairs.sum_by_base(pairs.p)
-    pairs = PairProbabilities(length, i, j, pairs.p / np.maximum(np.maximum(paired[i], paired[j]), 1))
-    return Ensemble(pairs.select(pairs.p > SMALLEST_PROBABILITY), stitched)
+    return Ensemble(pairs.select(pairs.p > SMALLEST_PROBABILITY).capped(), stitched, tuple(families))

@@ -51,7 +51,7 @@ def write_report(report: Path, record: Path, structures: Path, bases: Path, conf
     for row in rows:
         stop = start + int(row["length"])
         rnas.append(
-            {key: row[key] for key in ("id", "sequence", "structure")}
+            {key: row[key] for key in ("id", "sequence", "structure", "supported_by")}
             | {key: _number(row[key]) for key in ("length", "confidence", "entropy", "psdi", "conformations")}
             | {
                 "baseConfidence": packed(confidence[start:stop], "u1"),

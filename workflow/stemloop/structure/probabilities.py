@@ -1,6 +1,6 @@
 """Sparse base-pair probabilities: what every predictor gives and every decoder takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,11 @@ class PairProbabilities:
 
     def select(self, kept: NDArray) -> "PairProbabilities":
         return PairProbabilities(self.length, self.i[kept], self.j[kept], self.p[kept])
+
+    def capped(self) -> "PairProbabilities":
+        """Scaled down wherever a base's pairs add up to more than 1."""
+        paired = self.sum_by_base(self.p)
+        return replace(self, p=self.p / np.maximum(np.maximum(paired[self.i], paired[self.j]), 1))
 
     def confidence(self, structure: PairTable) -> NDArray[np.float64]:
         """For each base, the probability of the state that it has in `structure`."""

@@ -1,6 +1,5 @@
 """The loop model as a predictor, and its file."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
@@ -18,10 +15,9 @@ from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
 from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, pair_probabilities
 from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SHAPES, tables
+from stemloop.predictors.model_file import LOOP_FORMAT, Tensors, write_model
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
-
-FORMAT, FORMAT_VERSION = "stemloop loop model", 1
 
 
 @dataclass(frozen=True)
@@ -51,6 +47,8 @@ def _domains(forced: PairTable) -> NDArray[np.int32]:
 
 @dataclass(frozen=True)
 class LoopModel:
+    method = "loop"
+
     scores: Floats
     probing: ProbingCurve
     decoder: Decoder
@@ -86,25 +84,16 @@ class LoopModel:
             return Ensemble(pairs, np.empty((0, len(bases)), np.int32))
         return Ensemble(pairs, sample_structures(bases, evidence, self.weights, sums, samples, seed))
 
+    def parts(self) -> tuple[dict[str, Any], Tensors]:
+        description = {"probing": asdict(self.probing), "decoder": asdict(self.decoder), "notes": self.notes}
+        return description, tables(self.scores.astype(np.float32))
+
     def save(self, path: Path) -> None:
-        description = {
-            "format": FORMAT,
-            "version": FORMAT_VERSION,
-            "probing": asdict(self.probing),
-            "decoder": asdict(self.decoder),
-            "notes": self.notes,
-        }
-        path.write_bytes(save(tables(self.scores.astype(np.float32)), {"stemloop": json.dumps(description)}))
+        write_model(path, LOOP_FORMAT, *self.parts())
 
     @classmethod
-    def load(cls, path: Path) -> "LoopModel":
-        try:
-            with safe_open(path, "numpy") as file:
-                description = json.loads((file.metadata() or {})["stemloop"])
-                if description["version"] > FORMAT_VERSION:
-                    raise InputError(f"{path}: this model needs a newer stemloop")
-                scores = np.concatenate([file.get_tensor(name).ravel() for name in SHAPES])
-        except (OSError, SafetensorError, KeyError) as error:
-            raise InputError(f"{path}: not a readable loop model ({error})") from None
-        probing, decoder = ProbingCurve(**description["probing"]), Decoder(**description["decoder"])
-        return cls(scores.astype(np.float64), probing, decoder, description["notes"])
+    def from_parts(cls, description: dict[str, Any], tensors: Tensors) -> "LoopModel":
+        scores = np.concatenate([tensors[name].ravel() for name in SHAPES], dtype=np.float64)
+        return cls(
+            scores, ProbingCurve(**description["probing"]), Decoder(**description["decoder"]), description["notes"]
+        )

@@ -1,0 +1,28 @@
+"""MUSES with its default weights on bpRNA-new: its speed on one core, and its F1 beside its members'."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from common import STEMLOOP, data_parser, measure, read_table
+
+RNACENTRAL = 21_477_078  # RNAs of up to 512 bases, as structRFM counts them
+
+test_set = str(data_parser(__doc__).parse_args().data.resolve() / "structure/bprna_new.tsv.gz")
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    config = {
+        "annotate": {"inputs": test_set},
+        "evaluate": {"references": test_set, "predictors": ["annotate", "loop", "tvae"]},
+    }
+    Path("config.json").write_text(json.dumps(config))
+    run = [*STEMLOOP, "run", "--quiet", "all", "--configfile", "config.json", "--cores"]
+    seconds, _ = measure(*run, 1, "annotate")
+    measure(*run, 2)
+    summary = read_table(Path("results/evaluate/summary.tsv"), "predictor", "average", "metric", "value", "rnas")
+for row in summary:
+    if (row["average"], row["metric"]) == ("mean", "f1"):
+        print(row["predictor"], row["value"], sep="\t")
+rate = int(summary[0]["rnas"]) / seconds
+print(f"{rate:.0f} RNAs a core-second; RNAcentral at this rate: {RNACENTRAL / rate / 3600:.0f} core-hours")

@@ -1,0 +1,17 @@
+# Rebuilds resources/models/tvae.safetensors. First run: python benchmarks/prepare_tvae_training.py DATA
+train:
+  data:
+    - results/training/tvae/rfam_seed.tsv.gz
+    - results/training/tvae/bprna_tr0.tsv.gz
+    - results/training/tvae/archiveii.tsv.gz
+    - results/training/tvae/rivas_trainseta.tsv.gz
+    - results/training/tvae/pdb_train.tsv.gz
+  weights: [0.7, 1, 2, 0.7, 8]
+  valid:
+    - results/training/tvae/valid_vl0.tsv.gz
+    - results/training/tvae/valid_families.tsv.gz
+    - results/training/tvae/valid_archiveii.tsv.gz
+    - results/training/tvae/valid_pdb_train.tsv.gz
+  profile_data: results/training/tvae/profiles_only.tsv.gz
+  steps: 9000
+  validate_every: 750

@@ -1,0 +1,157 @@
+"""A library of profiles. Each is estimated from three or more related RNAs, and holds none of their sequences."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from stemloop.formats.alphabet import Bases, encode
+from stemloop.formats.dotbracket import UNPAIRED
+from stemloop.formats.records import Record
+from stemloop.predictors.homology.alignment import (
+    GAP_OPENING,
+    SUBSTITUTION,
+    UNALIGNED,
+    Columns,
+    align,
+    columns_of,
+    states_of,
+)
+from stemloop.predictors.homology.relatives import Relatives
+
+FEWEST_MEMBERS, _MOST_MEMBERS = 3, 12
+_CLOSE, _COVERED = 0.68, 0.78  # a close relative joins a profile; a covered one needs none of its own
+_LENGTH_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class Library:
+    """Profiles end to end. Profile k has columns [starts[k], starts[k + 1])."""
+
+    emission: NDArray[np.int8]
+    state: NDArray[np.uint8]
+    gap: NDArray[np.uint8]
+    partner: NDArray[np.int16]  # within its profile: the column that most members pair a column with
+    share: NDArray[np.uint8]  # the 16ths of members that do
+    lengths: NDArray[np.int32]
+    is_complete: NDArray[np.bool_]  # its members' style
+    families: list[str]
+
+    @classmethod
+    def join(cls, parts: Iterable["Library"]) -> "Library":
+        libraries = [EMPTY, *parts]
+        arrays = {
+            name: np.concatenate([library.arrays()[name] for library in libraries], axis=-1) for name in EMPTY.arrays()
+        }
+        return cls(**arrays, families=[family for library in libraries for family in library.families])
+
+    def arrays(self) -> Mapping[str, NDArray]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "families"}
+
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns(
+            np.ascontiguousarray(self.emission), np.ascontiguousarray(self.state), np.ascontiguousarray(self.gap)
+        )
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        return np.concatenate([[0], np.cumsum(self.lengths)]).astype(np.int64)
+
+    @cached_property
+    def _by_length(self) -> tuple[NDArray[np.int64], NDArray[np.int32], list[bytes]]:
+        order, text = np.argsort(self.lengths, kind="stable"), self.emission.argmax(axis=0).astype(np.uint8).tobytes()
+        return order, self.lengths[order], [text[self.starts[k] : self.starts[k + 1]] for k in order]
+
+    def ranked(self, bases: Bases) -> NDArray[np.int64]:
+        """The profiles of about this length, by the identity of their consensus to the RNA."""
+        order, lengths, consensus = self._by_length
+        low, high = np.searchsorted(lengths, [len(bases) / _LENGTH_RATIO, len(bases) * _LENGTH_RATIO + 1])
+        identity = cdist([bases.tobytes()], consensus[low:high], scorer=Indel.normalized_similarity, dtype=np.float32)[
+            0
+        ]
+        return order[low + np.argsort(-identity, kind="stable")]
+
+
+EMPTY = Library(
+    emission=np.zeros((4, 0), np.int8),
+    state=np.zeros((2, 0), np.uint8),
+    gap=np.zeros((2, 0), np.uint8),
+    partner=np.zeros(0, np.int16),
+    share=np.zeros(0, np.uint8),
+    lengths=np.zeros(0, np.int32),
+    is_complete=np.zeros(0, np.bool_),
+    families=[],
+)
+
+
+def estimate_profile(members: Sequence[Record], family: str) -> Library:
+    """The first member gives the columns, and the others are aligned to it."""
+    centre = members[0]
+    assert centre.structure is not None
+    length, columns = len(centre.sequence), columns_of(encode(centre.sequence), centre.structure)
+    bases, states, gaps = np.zeros((5, length)), np.zeros((2, length)), np.zeros((2, length))
+    votes = Counter[tuple[int, int]]()
+    for member in members:
+        assert member.structure is not None
+        own, own_states = encode(member.sequence), states_of(member.structure)
+        base_of = align(own, own_states, columns, 0, length)[1]
+        aligned = np.flatnonzero(base_of != UNALIGNED)
+        bases[own[base_of[aligned]], aligned] += 1
+        states[:, aligned] += own_states[:, base_of[aligned]]
+        gaps[0, aligned[:-1][np.diff(aligned) > 1] + 1] += 1
+        gaps[1, aligned[:-1][np.diff(base_of[aligned]) > 1]] += 1
+        column_of = np.full(len(own) + 1, UNPAIRED)
+        column_of[base_of[aligned]] = aligned
+        votes.update(
+            (i, j)
+            for i, j in zip(aligned.tolist(), column_of[member.structure[base_of[aligned]]].tolist(), strict=True)
+            if i < j
+        )
+
+    depth = np.maximum(bases.sum(axis=0), 1)
+    partner, share = np.full(length, UNPAIRED, np.int16), np.zeros(length, np.uint8)
+    for (i, j), count in votes.most_common():
+        if partner[i] == partner[j] == UNPAIRED:
+            partner[[i, j]], share[[i, j]] = (j, i), round(16 * count / min(depth[i], depth[j]))
+    # Each base seen lends weight to those that tend to replace it, which smooths the few counts.
+    emission = 20 * np.log(np.maximum(np.exp(SUBSTITUTION.T / 20) @ (bases / depth), 0.3))
+    emission[:, bases.sum(axis=0) < 2] = 0  # a column of one member would be that member's sequence
+    nearby_gaps = np.array([np.convolve(row, [0.3, 0.6, 1, 0.6, 0.3])[2:-2] for row in gaps]) / len(members)
+    gap = GAP_OPENING * (1.1 - 0.6 * np.minimum(3 * nearby_gaps, 1) ** 0.5)
+    return Library(
+        emission.round().astype(np.int8),
+        (16 * states / depth).round().astype(np.uint8),
+        gap.round().astype(np.uint8),
+        partner,
+        share,
+        np.array([length], np.int32),
+        np.array([centre.style != "core"]),
+        [family],
+    )
+
+
+def build_library(records: Sequence[Record], relatives: Sequence[Relatives], allowed: NDArray[np.bool_]) -> Library:
+    """Profiles from the allowed RNAs, the best connected first, until each that has two relatives is covered."""
+    is_core = np.array([record.style == "core" for record in records], np.bool_)
+    usable = [allowed[kin.others] & (is_core[kin.others] == is_core[number]) for number, kin in enumerate(relatives)]
+    closeness = [kin.similarity[kept][:_MOST_MEMBERS].sum() for kin, kept in zip(relatives, usable, strict=True)]
+    is_covered, profiles = ~allowed, []
+    for centre in np.argsort(-np.array(closeness), kind="stable"):
+        others, similarity = (values[usable[centre]] for values in vars(relatives[centre]).values())
+        if is_covered[centre]:
+            continue
+        # Copies of one sequence count once, so that no profile is a single RNA.
+        members = {records[centre].sequence: records[centre]}
+        for other, value in zip(others, similarity, strict=True):
+            if len(members) < (_MOST_MEMBERS if value >= _CLOSE else FEWEST_MEMBERS):
+                members.setdefault(records[other].sequence, records[other])
+        if len(members) >= FEWEST_MEMBERS:
+            profiles.append(estimate_profile([*members.values()], records[centre].family))
+            is_covered[others[similarity >= _COVERED]] = True
+    return Library.join(profiles)

@@ -1,0 +1,76 @@
+"""Which known structures are related, and the family of those that name none."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from stemloop.formats.alphabet import encode
+from stemloop.formats.records import Record
+from stemloop.predictors.homology.alignment import align, columns_of, states_of
+
+_NEIGHBOURS, _BLOCK, _LENGTH_RATIO = 30, 200, 1.35
+# About one in a hundred of an RNA's nearest neighbours from other Rfam families aligns better than this line.
+_CHANCE_SCORE, _CHANCE_SCORE_PER_BASE = 58, 0.55
+
+
+@dataclass(frozen=True)
+class Relatives:
+    """An RNA's relatives, closest first."""
+
+    others: NDArray[np.int64]
+    similarity: NDArray[np.float32]  # identity of sequence and structure together
+
+
+def annotated_text(record: Record) -> str:
+    """One letter for each base with its state, so that identity compares sequence and structure at once."""
+    opens, closes = states_of(record.structure)
+    return (65 + encode(record.sequence) + 5 * opens + 10 * closes).astype(np.uint8).tobytes().decode()
+
+
+def _aligns_well(centre: Record, others: Sequence[Record]) -> NDArray[np.bool_]:
+    assert centre.structure is not None
+    columns, length = columns_of(encode(centre.sequence), centre.structure), len(centre.sequence)
+    scores = [align(encode(other.sequence), states_of(other.structure), columns, 0, length)[0] for other in others]
+    return np.array(scores) >= _CHANCE_SCORE + _CHANCE_SCORE_PER_BASE * length
+
+
+def find_relatives(records: Sequence[Record], threads: int) -> list[Relatives]:
+    """Of each RNA's nearest neighbours, those of its family, and those that align too well for chance."""
+    order = np.argsort([len(record.sequence) for record in records], kind="stable")
+    texts = [annotated_text(records[k]) for k in order]
+    lengths, found = np.array([len(text) for text in texts]), {}
+    for start in range(0, len(texts), _BLOCK):
+        block = texts[start : start + _BLOCK]
+        low, high = np.searchsorted(lengths, [len(block[0]) / _LENGTH_RATIO, len(block[-1]) * _LENGTH_RATIO + 1])
+        rows = cdist(block, texts[low:high], scorer=Indel.normalized_similarity, dtype=np.float32, workers=threads)
+        for number, row in zip(order[start:], rows, strict=False):
+            nearest = np.argpartition(-row, min(_NEIGHBOURS, len(row) - 1))[: _NEIGHBOURS + 1]
+            nearest = nearest[np.lexsort((nearest, -row[nearest]))]
+            nearest = nearest[order[low + nearest] != number]
+            others, family = order[low + nearest], records[number].family
+            is_kin = np.array([bool(family) and records[k].family == family for k in others], np.bool_)
+            is_kin[~is_kin] = _aligns_well(records[number], [records[k] for k in others[~is_kin]])
+            found[number] = Relatives(others[is_kin], row[nearest[is_kin]])
+    return [found[number] for number in range(len(records))]
+
+
+def assign_families(records: Sequence[Record], relatives: Sequence[Relatives]) -> list[str]:
+    """Each RNA's own family, else the commonest among its closest relatives, else a new one shared with them."""
+    families = [record.family for record in records]
+    for _ in range(3):  # a name spreads through relatives that have just got theirs
+        known = list(families)
+        for number, kin in enumerate(relatives):
+            if not known[number] and (votes := Counter([known[k] for k in kin.others if known[k]][:5])):
+                families[number] = votes.most_common(1)[0][0]
+    for number in range(len(records)):
+        name, pending = f"like {records[number].id}", [number]
+        while pending:
+            if not families[member := pending.pop()]:
+                families[member] = name
+                pending += relatives[member].others.tolist()
+    return families

@@ -1,0 +1,61 @@
+"""Finding the predictor that a method or a model file stands for. Each imports only the libraries that it needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stemloop.errors import InputError
+from stemloop.paths import BUNDLED_MODELS
+from stemloop.predictors.base import Predictor
+from stemloop.predictors.model_file import LOOP_FORMAT, read_model
+
+if TYPE_CHECKING:
+    from stemloop.predictors.tvae.model import TvaeModel
+
+
+def load_model(path: Path) -> Any:
+    """A LoopModel or a TvaeModel, whichever the file holds."""
+    description, tensors = read_model(path)
+    if description["format"] == LOOP_FORMAT:
+        from stemloop.predictors.loop.model import LoopModel
+
+        return LoopModel.from_parts(description, tensors)
+    from stemloop.predictors.tvae.model import TvaeModel
+
+    return TvaeModel.from_parts(description, tensors)
+
+
+def load_tvae(source: str | Path) -> "TvaeModel":
+    model = load_model(BUNDLED_MODELS["tvae"] if source == "bundled" else Path(source))
+    if model.method != "tvae":
+        raise InputError(f"{source}: this is a {model.method} model, and not a TVAE")
+    return model
+
+
+@lru_cache(maxsize=4)
+def _prepared(path: Path, families: tuple[Path, ...], style: str, _modified: tuple[int, ...]) -> Predictor:
+    model = load_model(path)
+    if model.method != "tvae":
+        if families:
+            raise InputError(f"the {model.method} method uses no families")
+        return model
+    if families:
+        from stemloop.predictors.homology.families import library_from_files
+
+        model = model.with_profiles(library_from_files(families))
+    return replace(model, style=style)
+
+
+def load_predictor(method: str, model: str | None, families: Sequence[str], style: str) -> Predictor:
+    if method == "vienna":
+        if model or families:
+            raise InputError("the vienna method takes no model and no families")
+        from stemloop.predictors.vienna import Vienna
+
+        return Vienna()
+    path, sources = Path(model) if model else BUNDLED_MODELS[method], tuple(map(Path, families))
+    if missing := next((file for file in (path, *sources) if not file.exists()), None):
+        raise InputError(f"{missing}: no such file")
+    return _prepared(path.resolve(), sources, style, tuple(file.stat().st_mtime_ns for file in (path, *sources)))

@@ -1,0 +1,1 @@
+"""TVAE as a predictor: its evidence, its file, and its training."""

@@ -1,0 +1,49 @@
+"""Candidates of one or more RNAs as the network's input."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from stemloop.models.tvae import EMPTY_PLACE, Architecture, Batch, Tvae
+from stemloop.models.tvae_layers import Graph
+from stemloop.predictors.tvae.candidates import (
+    BASE_FEATURES,
+    LOOP_LOG_PROBABILITY,
+    PAIR_FEATURES,
+    SUPPORT_FEATURES,
+    Candidates,
+)
+
+_GAP = 2
+
+
+def new_network(architecture: Architecture) -> Tvae:
+    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES + 1)
+
+
+def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: torch.device | None = None) -> Batch:
+    lengths = np.array([len(rna.bases) for rna in rnas])
+    starts, owner = np.cumsum([0, *(lengths + _GAP)]), np.repeat(np.arange(len(rnas)), lengths + _GAP)
+    position = np.arange(starts[-1]) - starts[owner]
+    is_base = position < lengths[owner]
+    bases, of_bases = np.full(starts[-1], EMPTY_PLACE), np.zeros((starts[-1], BASE_FEATURES), np.float32)
+    bases[is_base], of_bases[is_base] = (
+        np.concatenate([rna.bases for rna in rnas]),
+        np.concatenate([rna.of_bases for rna in rnas]),
+    )
+    shift = np.repeat(starts[:-1], [len(rna.i) for rna in rnas])
+    i, j = np.concatenate([rna.i for rna in rnas]) + shift, np.concatenate([rna.j for rna in rnas]) + shift
+    keys = np.append(i * starts[-1] + j, np.iinfo(np.int64).max)
+
+    def neighbour(step: int) -> np.ndarray:
+        wanted = keys[:-1] + step * (starts[-1] - 1)
+        found = np.searchsorted(keys, wanted)
+        return np.where(keys[found] == wanted, found, len(i))
+
+    of_pairs = np.concatenate([rna.of_pairs for rna in rnas], dtype=np.float32)
+    of_rnas = np.column_stack([[rna.support for rna in rnas], is_complete]).astype(np.float32)
+    parts = (owner, np.where(is_base, position, -1), lengths, i, j, neighbour(1), neighbour(-1))
+    graph = Graph(*(torch.as_tensor(part, device=device) for part in parts))
+    inputs = (bases, of_bases, of_pairs, of_rnas, 4 * of_pairs[:, LOOP_LOG_PROBABILITY] - 3)
+    return Batch(graph, *(torch.as_tensor(part, device=device) for part in inputs))

@@ -1,0 +1,71 @@
+"""From the network's probabilities to calibrated ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import PairTable
+from stemloop.predictors.tvae.candidates import LOOP_PROBABILITY, Candidates
+from stemloop.structure.decoders import gha
+from stemloop.structure.metrics import f1
+from stemloop.structure.probabilities import PairProbabilities
+
+Probabilities = NDArray[np.float64]
+Case = tuple[Candidates, Probabilities, PairTable]
+
+_LOOP_SHARES, _GATES, _PHIS = (0.0, 0.2, 0.4, 0.6), (0.8, 1.0, 1.2, 1.5), (-1.5, -1.0, -0.5)
+_GATE_WIDTH = 0.1
+
+
+def logit(p: Probabilities) -> Probabilities:
+    p = np.clip(p, 1e-6, 1 - 1e-6)
+    return np.log(p / (1 - p))
+
+
+def sigmoid(x: Probabilities) -> Probabilities:
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Where no profile scores `gate` a base, the loop model is mixed in at `loop_share`. Then log-odds are scaled."""
+
+    loop_share: float = 0.0
+    gate: float = 1.0
+    slope: float = 1.0
+    offset: float = 0.0
+
+    def __call__(self, candidates: Candidates, p: Probabilities) -> PairProbabilities:
+        share = self.loop_share * sigmoid((self.gate - candidates.support[0]) / _GATE_WIDTH)
+        blended = (1 - share) * p + share * candidates.of_pairs[:, LOOP_PROBABILITY].astype(np.float64)
+        scaled = sigmoid(self.slope * logit(blended) + self.offset)
+        return PairProbabilities(len(candidates.bases), candidates.i, candidates.j, scaled).capped()
+
+
+def calibrate(sets: Sequence[Sequence[Case]], with_loop_model: bool) -> Calibration:
+    """The blend with the best F1, then the rescaling with the best likelihood. Every set counts the same."""
+    from sklearn.linear_model import LogisticRegression
+
+    def best_f1(blend: Calibration) -> float:
+        blended = [[(blend(candidates, p), known) for candidates, p, known in cases] for cases in sets]
+        return max(
+            float(np.mean([np.mean([f1(gha(pairs, phi), known) for pairs, known in cases]) for cases in blended]))
+            for phi in _PHIS
+        )
+
+    blend = max(
+        (Calibration(*choice) for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)), key=best_f1
+    )
+    rows = [
+        (logit(blend(c, p).p), known[c.i] == c.j, np.full(len(p), 1 / len(cases) / len(known)))
+        for cases in sets
+        for c, p, known in cases
+    ]
+    logits, truth, weights = map(np.concatenate, zip(*rows, strict=True))
+    if len(set(truth)) < 2:
+        return blend
+    fit = LogisticRegression(C=1e4).fit(logits[:, None], truth, sample_weight=weights / weights.mean())
+    return replace(blend, slope=float(fit.coef_[0, 0]), offset=float(fit.intercept_[0]))

@@ -1,0 +1,39 @@
+"""The pair probabilities of one member of TVAE's ensemble.
+
+The decoder alone gives varied structures, but its noise seldom moves a whole helix, as a draw from the loop model does.
+So each member starts from the calibrated log-odds and is pushed by both. The strengths were chosen on validation data.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from stemloop.predictors.tvae.calibration import Probabilities, logit, sigmoid
+from stemloop.predictors.tvae.candidates import LOOP_PROBABILITY, Candidates
+
+_NOISE_REACH = 5  # bases; the latent code of a real structure is alike along a helix
+_DECODER_PUSH, _LARGEST_DECODER_SHIFT, _LOOP_PUSH = 0.15, 8, 3.5
+
+
+def latent_noise(draws: int, places: int, width: int, is_smooth: bool, seed: int) -> Tensor:
+    """[draw, place, latent], each value standard normal."""
+    offsets = torch.arange(-3 * _NOISE_REACH, 3 * _NOISE_REACH + 1) if is_smooth else torch.zeros(1)
+    window = torch.exp(-0.5 * (offsets / _NOISE_REACH) ** 2)
+    white = np.random.default_rng(seed).standard_normal((draws * width, 1, places + len(window) - 1), np.float32)
+    return (
+        functional.conv1d(torch.from_numpy(white), (window / window.norm())[None, None]).view(draws, width, places).mT
+    )
+
+
+def member_probabilities(
+    candidates: Candidates, predicted: Probabilities, decoded: Probabilities, loop_samples: NDArray[np.int32]
+) -> Probabilities:
+    """[draw, pair], from the decoder's draws and as many of the loop model's."""
+    log_odds = logit(predicted)
+    shift = np.clip(logit(decoded) - log_odds, -_LARGEST_DECODER_SHIFT, _LARGEST_DECODER_SHIFT)
+    surprise = (loop_samples[:, candidates.i] == candidates.j) - candidates.of_pairs[:, LOOP_PROBABILITY].astype(
+        np.float64
+    )
+    return sigmoid(log_odds + _DECODER_PUSH * shift + _LOOP_PUSH * surprise)

@@ -1,0 +1,110 @@
+"""Training examples in which no RNA sees a profile that it, or a near copy of it, went into."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from stemloop.formats.dotbracket import PairTable
+from stemloop.formats.records import Record
+from stemloop.parallel import ordered_map
+from stemloop.predictors.base import Query
+from stemloop.predictors.homology.library import Library, build_library
+from stemloop.predictors.homology.relatives import Relatives
+from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence
+from stemloop.structure.metrics import crossing_pairs
+
+_FOLDS, _NEAR_COPY = 6, 0.82
+# Sparse labels would teach "no relative, so few pairs", so only well-paired RNAs stand for unseen families.
+_LEAST_PAIRED_IF_UNSEEN, _MOST_UNSEEN_PER_FAMILY = 0.35, 20
+_UNSEEN_SHARE, _FAMILY_EXPONENT, _KNOT_WEIGHT = 0.35, 0.3, 3.0
+
+
+@dataclass(frozen=True)
+class Example:
+    candidates: Candidates
+    structure: PairTable
+    is_complete: bool
+    weight: float = 1.0  # how often it is drawn
+
+
+def _folds(relatives: Sequence[Relatives], rng: np.random.Generator) -> np.ndarray:
+    folds = np.full(len(relatives), -1)
+    for leader in rng.permutation(len(relatives)):
+        if folds[leader] < 0:
+            copies = np.append(relatives[leader].others[relatives[leader].similarity >= _NEAR_COPY], leader)
+            folds[copies[folds[copies] < 0]] = rng.integers(_FOLDS)
+    return folds
+
+
+def _unseen_weights(records: Sequence[Record], weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """How often each RNA is drawn with its family hidden. Families count nearly alike, and pseudoknots more."""
+    unseen, taken = np.zeros(len(records)), Counter[tuple[str, str]]()
+    for number in rng.permutation(len(records)):
+        record = records[number]
+        assert record.structure is not None
+        limit = _MOST_UNSEEN_PER_FAMILY * (1 if record.style == "core" else 10)
+        if (
+            weights[number]
+            and np.mean(record.structure >= 0) >= _LEAST_PAIRED_IF_UNSEEN
+            and taken[record.family, record.style] < limit
+        ):
+            taken[record.family, record.style] += 1
+            unseen[number] = weights[number] * (_KNOT_WEIGHT if (crossing_pairs(record.structure) >= 0).any() else 1)
+    unseen *= [max(taken[record.family, record.style], 1) ** (_FAMILY_EXPONENT - 1) for record in records]
+    return unseen * _UNSEEN_SHARE / (1 - _UNSEEN_SHARE) * weights.sum() / max(unseen.sum(), 1e-9)
+
+
+def as_example(record: Record, evidence: Evidence) -> Example:
+    assert record.structure is not None
+    loops = loop_evidence(evidence.loop_model, Query(record.sequence))
+    return Example(
+        find_candidates(record.sequence, loops, evidence.library, evidence.take_all),
+        record.structure,
+        record.style != "core",
+    )
+
+
+def _examples_of_fold(
+    records: Sequence[Record],
+    relatives: Sequence[Relatives],
+    folds: np.ndarray,
+    weights: np.ndarray,
+    evidence: Evidence,
+    homology: bool,
+    fold: int,
+) -> list[Example]:
+    library = Library.join(
+        [evidence.library, build_library(records, relatives, (folds != fold) & (weights[0] > 0) & homology)]
+    )
+    kindred: dict[str, set[str]] = defaultdict(set)  # one family can go by several names
+    for record, kin in zip(records, relatives, strict=True):
+        kindred[record.family].update([record.family], (records[k].family for k in kin.others[:5]))
+    examples = []
+    for number in np.flatnonzero((folds == fold) & (weights[0] > 0)).tolist():
+        record = records[number]
+        assert record.structure is not None
+        loops = loop_evidence(evidence.loop_model, Query(record.sequence))
+        for weight, hidden in zip(weights[:, number], ((), kindred[record.family]), strict=True):
+            if weight:
+                candidates = find_candidates(record.sequence, loops, library, evidence.take_all, hidden)
+                examples.append(Example(candidates, record.structure, record.style != "core", weight))
+    return examples
+
+
+def training_examples(
+    records: Sequence[Record],
+    relatives: Sequence[Relatives],
+    weights: np.ndarray,
+    evidence: Evidence,
+    homology: bool,
+    seed: int,
+    threads: int,
+) -> list[Example]:
+    """Each RNA with the profiles of the other folds, and many a second time with those of its family hidden too."""
+    rng = np.random.default_rng(seed)
+    both = np.array([weights, _unseen_weights(records, weights, rng) * homology])
+    of_fold = partial(_examples_of_fold, records, relatives, _folds(relatives, rng), both, evidence, homology)
+    return [example for examples in ordered_map(of_fold, range(_FOLDS), threads) for example in examples]
