@@ -11,6 +11,13 @@ from stemloop.formats.tables import find_header, table_rows
 from stemloop.formats.text import read_lines
 
 STEMLOOP = [sys.executable, "-m", "stemloop"]
+TRAINING_STYLES = {
+    "rfam_seed": "core",
+    "bprna_tr0": "core",
+    "archiveii": "complete",
+    "rivas_trainseta": "complete",
+    "pdb_train": "complete",
+}
 
 
 def data_parser(description):
@@ -23,6 +30,11 @@ def read_table(path, *columns):
     lines = list(read_lines(path))
     header = find_header(lines, {name: [name] for name in columns}, columns[0])
     return [row for _, row in table_rows(lines, header)]
+
+
+def training_ids(folder):
+    """(set, id) of the rows that resemble no test RNA."""
+    return {(row["set"], row["id"]) for row in read_table(folder / "filtered_train_ids.tsv.gz", "set", "id")}
 
 
 def write_table(path, rows):

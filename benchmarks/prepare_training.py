@@ -4,15 +4,8 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from common import data_parser, read_table, write_table
+from common import TRAINING_STYLES, data_parser, read_table, training_ids, write_table
 
-STYLES = {
-    "rfam_seed": "core",
-    "bprna_tr0": "core",
-    "archiveii": "complete",
-    "rivas_trainseta": "complete",
-    "pdb_train": "complete",
-}
 COLUMNS = ("id", "family", "sequence", "structure")
 
 parser = data_parser(__doc__)
@@ -21,14 +14,14 @@ arguments = parser.parse_args()
 source, out = arguments.data / "structure", arguments.out
 out.mkdir(parents=True, exist_ok=True)
 
-allowed = {(row["set"], row["id"]) for row in read_table(source / "filtered_train_ids.tsv.gz", "set", "id")}
+allowed = training_ids(source)
 sets = {
     name: [
         row | {"style": style}
         for row in read_table(source / f"{name}.tsv.gz", *COLUMNS)
         if (name, row["id"]) in allowed
     ]
-    for name, style in STYLES.items()
+    for name, style in TRAINING_STYLES.items()
 }
 
 # A fifth of Rfam's families stand in for unseen ones: four members of each, if their labels hold a real structure.

@@ -10,17 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import stemloop
-from common import data_parser, read_table
+from common import TRAINING_STYLES, data_parser, training_ids
 from stemloop.jobs.rna_tables import rna_table
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
-
-STYLES = {
-    "rfam_seed": "core",
-    "bprna_tr0": "core",
-    "archiveii": "complete",
-    "rivas_trainseta": "complete",
-    "pdb_train": "complete",
-}
 
 parser = data_parser(__doc__)
 parser.add_argument("--out", type=Path, default=Path("results/training/tvae"))
@@ -28,10 +20,10 @@ arguments = parser.parse_args()
 source, out = arguments.data / "structure", arguments.out
 out.mkdir(parents=True, exist_ok=True)
 
-allowed = {(row["set"], row["id"]) for row in read_table(source / "filtered_train_ids.tsv.gz", "set", "id")}
+allowed = training_ids(source)
 rows = [
     (name, replace(record, style=style))
-    for name, style in STYLES.items()
+    for name, style in TRAINING_STYLES.items()
     for record in stemloop.read(source / f"{name}.tsv.gz")
     if (name, record.id) in allowed
 ]

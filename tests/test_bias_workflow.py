@@ -124,6 +124,18 @@ def test_lanes_bams_odd_names_and_star(example, write, tmp_path, open_report):
     assert notice == "<b>;/ x: Declared forward, but the reads are reverse, which was used."
 
 
+def test_thin_samples_against_transcripts_alone(write, tmp_path, open_report):
+    reads = lines_of("even.fastq.gz")
+    write("t.fa", f">short\n{reads[1]}>silent\n{'ACGGT' * 40}\n"), write("few.fq", "".join(reads[:40]))
+    write("s.csv", "sample,fq1\nfew,few.fq\n")
+    config = {"samples": "s.csv", "transcripts": "t.fa", "aligner": "none", "targets": ["short", "silent"]}
+    run_workflow(tmp_path, {"bias": LEAN | config})
+    assert set(verdicts(tmp_path).values()) == {"too thin to test"}
+    page = open_report(tmp_path / "results/bias/report.html")
+    page.locator("#target").select_option("silent")
+    assert page.locator(".verdict b").text_content() == "few: too thin to test."
+
+
 def test_spike_ins_are_counted_whole(write, tmp_path, open_report):
     template, rng = "AAAAGGCNTTNAGCTANGGCCNTTACGANAAAA", np.random.default_rng(0)
     variants = [template.replace("N", "{}").format(*bases) for bases in product("ACGT", repeat=5)]

@@ -67,6 +67,8 @@ def test_a_rerun_replaces_its_own_results_and_nothing_else(awkward, write, tmp_p
     assert notes.exists()
     assert not (out / "structures.ct").exists()
     assert fold(out / "structures.tsv", "--out", out) == 1
+    assert main(["simulate", "--out", str(out)]) == 1
+    assert (out / "structures.tsv").exists()
 
 
 def test_a_progress_bar_shows_in_a_terminal(write, tmp_path):

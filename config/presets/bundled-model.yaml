@@ -13,5 +13,5 @@ train:
     - results/training/tvae/valid_archiveii.tsv.gz
     - results/training/tvae/valid_pdb_train.tsv.gz
   profile_data: results/training/tvae/profiles_only.tsv.gz
-  steps: 9000
-  validate_every: 750
+  steps: 3600
+  validate_every: 1200

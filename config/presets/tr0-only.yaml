@@ -9,5 +9,5 @@ train:
   data: results/training/bprna_tr0.tsv
   valid: results/training/valid_vl0.tsv
   loop_parameters: fit_loop
-  steps: 2500
-  validate_every: 500
+  steps: 2000
+  validate_every: 1000

@@ -18,6 +18,7 @@ train:
   latent_width: 256
   span: 512
   span_growth: 1
+  dropout: 0.1
   alpha: 0.9
   beta: 0.1
   optimiser: adamw

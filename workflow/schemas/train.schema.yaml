@@ -49,6 +49,7 @@ properties:
   latent_width: {description: Latent dimensions for each base., type: integer, minimum: 1, default: 4}
   span: {description: The farthest that a base attends., type: integer, minimum: 1, default: 12}
   span_growth: {description: "Base i attends no farther than 1 + i times this.", type: number, exclusiveMinimum: 0, default: 4}
+  dropout: {description: The share of bases hidden and of updates dropped in training., type: number, minimum: 0, exclusiveMaximum: 1, default: 0.2}
   conditional:
     description: Infer the latent variable from the true structure in training. The paper infers it from the sequence.
     type: boolean
@@ -56,7 +57,7 @@ properties:
   messages: {description: Pass messages along helices and from pairs to bases., type: boolean, default: true}
   loss: {description: "A `softmax` for each base, or the paper's `mae` for each pair.", enum: [softmax, mae], default: softmax}
   alpha: {description: The weight of the reconstruction loss., type: number, minimum: 0, default: 1}
-  beta: {description: The weight of the KL divergence. 0 turns it off., type: number, minimum: 0, default: 0.7}
+  beta: {description: The weight of the KL divergence. 0 turns it off., type: number, minimum: 0, default: 1}
   steps: {description: Steps of the optimiser., type: integer, minimum: 0, default: 2000}
   batch_bases: {description: "Bases in a step, for each process.", type: integer, minimum: 1, default: 2000}
   optimiser: {description: "`muon` for the layers' matrices with AdamW for the rest, or `adamw` for all.", enum: [muon, adamw], default: muon}
@@ -65,7 +66,7 @@ properties:
     type: [number, "null"]
     exclusiveMinimum: 0
     default: null
-  weight_decay: {description: Decoupled weight decay., type: number, minimum: 0, default: 0.03}
+  weight_decay: {description: Decoupled weight decay., type: number, minimum: 0, default: 0.1}
   validate_every: {description: "Steps between validations, each of which saves a checkpoint.", type: integer, minimum: 1, default: 250}
   patience: {description: Stop after this many validations without a new best., type: [integer, "null"], minimum: 1, default: 8}
   device: {description: "`cpu`, or `gpu` with mixed precision.", enum: [cpu, gpu], default: cpu}

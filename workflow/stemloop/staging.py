@@ -12,17 +12,21 @@ from stemloop.paths import RUN_RECORD
 from stemloop.provenance import read_run_record
 
 
-def _earlier_results(folder: Path) -> list[Path]:
-    names = read_run_record(folder / RUN_RECORD).get("files", []) if (folder / RUN_RECORD).exists() else []
-    return [path for path in folder.iterdir() if path.name in names] if names else []
+def _earlier_results(folder: Path, command: str) -> list[Path]:
+    if not (folder / RUN_RECORD).exists():
+        return []
+    record = read_run_record(folder / RUN_RECORD)
+    if command not in record["config"] or "files" not in record:
+        raise InputError(f"{folder} holds the results of another command; choose another folder")
+    return [path for path in folder.iterdir() if path.name in record["files"]]
 
 
 @contextmanager
-def staged_results(folder: Path, names: Collection[str], inputs: Iterable[Path]) -> Iterator[Path]:
+def staged_results(command: str, folder: Path, names: Collection[str], inputs: Iterable[Path]) -> Iterator[Path]:
     """A scratch folder in which to write `names` and a run record. On success they replace an earlier run's."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder}: this is a file, not a folder")
-    earlier = _earlier_results(folder)
+    earlier = _earlier_results(folder, command)
     for path in (folder / name for name in names):
         if path.exists() and path not in earlier:
             raise InputError(f"{path} is not the result of an earlier run of this command; choose another folder")

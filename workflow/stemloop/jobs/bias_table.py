@@ -63,7 +63,7 @@ def model_table(path: Path, out: Path, networks: int, seed: int, threads: int) -
     """Write the predictions, and return their deviance R²."""
     with located(path):
         table = _read_table(path)
-    with staged_results(out, {"predictions.tsv", "explained.tsv"}, [path]) as scratch:
+    with staged_results("bias-model", out, {"predictions.tsv", "explained.tsv"}, [path]) as scratch:
         groups = [rows for _, rows in table.groupby("index", sort=False) if (rows["tag"] == 0).any()]
         strands = [encode("".join(rows["seq"])) for rows in groups]
         if sum(rows["count"].any() for rows in groups) < 2:

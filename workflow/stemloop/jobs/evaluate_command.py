@@ -14,7 +14,7 @@ def evaluate_files(options: Config, out: Path, threads: int) -> str:
     """Run the whole job, and return each predictor's mean F1 as text."""
     sources = [predictor["source"] for predictor in options["predictors"]]
     inputs = map(Path, [*options["references"], *options["training"], *sources])
-    with staged_results(out, {"report.html", *(f"{name}.tsv" for name in TABLES)}, inputs) as scratch:
+    with staged_results("evaluate", out, {"report.html", *(f"{name}.tsv" for name in TABLES)}, inputs) as scratch:
         predictions = [scratch / f"{number}.pickle" for number in range(len(sources))]
         for path, source in zip(predictions, sources, strict=True):
             predict(path, source, options["references"], options["style"], threads)

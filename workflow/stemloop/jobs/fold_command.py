@@ -13,7 +13,7 @@ def fold_files(options: Config, out: Path, threads: int) -> int:
     """Run the whole job, and return the number of RNAs."""
     records = read_inputs(options)
     names = [*COLUMNS, *(EXPORTS[kind] for kind in options["export"]), *(["report.html"] if options["report"] else [])]
-    with staged_results(out, set(names), map(Path, options["inputs"])) as scratch:
+    with staged_results("fold", out, set(names), map(Path, options["inputs"])) as scratch:
         fold_to_tables(records, scratch, options, threads)
         record_run(scratch / RUN_RECORD, options)
         for kind in options["export"]:

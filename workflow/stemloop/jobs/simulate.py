@@ -49,7 +49,7 @@ def simulate_files(options: Config, out: Path) -> int:
     protocol = Protocol(**{field.name: options[field.name] for field in fields(Protocol)})
     reads = [f"reads_R{mate + 1}.fastq.gz" for mate in range(1 + protocol.paired)]
     texts["samples.tsv"] = "sample\tfq1\tfq2\n" + "\t".join(["simulated", *reads]) + "\n"
-    with staged_results(out, {*texts, *reads}, sources) as scratch:
+    with staged_results("simulate", out, {*texts, *reads}, sources) as scratch:
         fragments = simulate_reads(sequences, protocol, rng)
         for name, text in texts.items():
             (scratch / name).write_text(text)

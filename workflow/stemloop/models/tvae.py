@@ -30,6 +30,7 @@ class Architecture:
     latent_width: int
     span: int
     span_growth: float
+    dropout: float
     conditional: bool
     messages: bool
     loss: str  # "softmax" for each base, or "mae" of a sigmoid for each pair
@@ -97,7 +98,8 @@ class Tvae(nn.Module):
         bases, pairs, beliefs = start.bases, start.pairs, [Beliefs.of(prior_logits, graph)]
         for layer in layers:
             assert isinstance(layer, Layer)
-            bases = layer.update_bases(bases, pairs, beliefs[-1], graph, start.mask)
+            change = layer.update_bases(bases, pairs, beliefs[-1], graph, start.mask) - bases
+            bases = bases + functional.dropout(change, self.architecture.dropout, self.training)
             if self.architecture.messages or layer is layers[-1]:
                 pairs, scores = layer.update_pairs(bases, pairs, beliefs[-1], graph)
                 beliefs.append(Beliefs.of(prior_logits + scores, graph))
@@ -105,7 +107,9 @@ class Tvae(nn.Module):
 
     def encode(self, batch: Batch) -> Encoding:
         graph, of_rnas = batch.graph, batch.of_rnas[batch.graph.owner]
-        letters = with_neighbours(functional.one_hot(batch.bases, EMPTY_PLACE + 1).float(), 2)
+        letters = functional.one_hot(batch.bases, EMPTY_PLACE + 1).float()
+        # Hiding whole bases makes it harder to learn an RNA by heart.
+        letters = with_neighbours(functional.dropout1d(letters, self.architecture.dropout, self.training), 2)
         bases = self.embed_bases(torch.cat([letters, 2 * batch.of_bases, 2 * of_rnas], dim=1))
         pairs = self.embed_pairs(2 * torch.cat([batch.of_pairs, of_rnas[graph.i]], dim=1))
         pairs = 0.5 * pairs + self.pair_kinds(5 * batch.bases[graph.i] + batch.bases[graph.j])

@@ -18,6 +18,7 @@ Case = tuple[Candidates, Probabilities, PairTable]
 
 _LOOP_SHARES, _GATES, _PHIS = (0.0, 0.2, 0.4, 0.6), (0.8, 1.0, 1.2, 1.5), (-1.5, -1.0, -0.5)
 _GATE_WIDTH = 0.1
+_TIE = 0.002  # of F1
 
 
 def logit(p: Probabilities) -> Probabilities:
@@ -56,9 +57,11 @@ def calibrate(sets: Sequence[Sequence[Case]], with_loop_model: bool) -> Calibrat
             for phi in _PHIS
         )
 
-    blend = max(
-        (Calibration(*choice) for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)), key=best_f1
-    )
+    f1s = {
+        choice: best_f1(Calibration(*choice)) for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)
+    }
+    # Held-out families are still more like the training data than new ones, so ties go to the loop model.
+    blend = Calibration(*max(choice for choice, value in f1s.items() if value >= max(f1s.values()) - _TIE))
     rows = [
         (logit(blend(c, p).p), known[c.i] == c.j, np.full(len(p), 1 / len(cases) / len(known)))
         for cases in sets

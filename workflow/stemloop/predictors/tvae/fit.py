@@ -16,6 +16,7 @@ from stemloop.predictors.tvae.examples import Example
 
 _VALIDATION_BATCH = 4000
 _TEACHER_SHARE = 0.7
+_LARGEST_WEIGHT = 4  # times the mean: an RNA that is drawn more often is learnt by heart
 
 
 def _length(example: Example) -> int:
@@ -51,7 +52,8 @@ def fit_network(
     teacher: Tvae | None = None,
 ) -> list[tuple[int, float, float]]:
     """With a `teacher`, its probabilities make up most of the target."""
-    device, bounds = next(network.parameters()).device, np.cumsum([example.weight for example in examples])
+    device, wanted = next(network.parameters()).device, np.array([example.weight for example in examples])
+    bounds = np.cumsum(np.minimum(wanted, _LARGEST_WEIGHT * wanted.mean()))
     weights = (options["alpha"], options["beta"], network.architecture.conditional)
 
     def batch_loss(step: int) -> Tensor:
