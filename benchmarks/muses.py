@@ -18,7 +18,8 @@ with tempfile.TemporaryDirectory() as scratch:
     }
     Path("config.json").write_text(json.dumps(config))
     run = [*STEMLOOP, "run", "--quiet", "all", "--configfile", "config.json", "--cores"]
-    seconds, _ = measure(*run, 1, "annotate")
+    measure(*run, 1, "annotate")
+    seconds = os.times().children_user + os.times().children_system
     measure(*run, 2)
     summary = read_table(Path("results/evaluate/summary.tsv"), "predictor", "average", "metric", "value", "rnas")
 for row in summary:

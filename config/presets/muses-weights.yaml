@@ -1,7 +1,8 @@
-# The search behind annotate's default weights. First run: python benchmarks/prepare_training.py DATA
+# The search behind annotate's default weights. First run
+# benchmarks/prepare_tvae_training.py and prepare_muses_search.py.
 annotate:
   inputs: resources/example/rnas.fasta
+  members: [vienna, loop, {source: results/training/tvae/unseen.safetensors, name: tvae}]
   valid:
-    - results/training/valid_families.tsv
-    - results/training/valid_vl0.tsv
-    - results/training/valid_pdb.tsv
+    - results/training/tvae/valid_families.tsv.gz
+    - results/training/tvae/valid_vl0.tsv.gz
