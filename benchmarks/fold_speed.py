@@ -1,6 +1,6 @@
 """Time `fold` through each interface, beside ViennaRNA's partition function, in one run."""
 
-import os
+import contextlib
 import tempfile
 import time
 from pathlib import Path
@@ -28,8 +28,7 @@ def random_fasta(path, count, length):
 
 
 ts0 = (data_parser(__doc__).parse_args().data / "structure/bprna_ts0.tsv.gz").resolve()
-with tempfile.TemporaryDirectory() as scratch:
-    os.chdir(scratch)
+with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
     fold = [*STEMLOOP, "fold", "--out", "out"]
     short = random_fasta(Path("short.fa"), 1, 76)
     measure(*fold, short)  # compiles, if this is the first call
