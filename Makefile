@@ -1,13 +1,23 @@
 BIN := .venv/bin
 
-.PHONY: run test lint setup setup-tests
+.PHONY: run test test-cluster test-install bench lint setup setup-tests
 
 run: setup
 	$(BIN)/stemloop run
-	@echo "The reports are:" && ls -1 "$(CURDIR)"/results/*/report.html
+	@echo "Every report is linked from $(CURDIR)/results/index.html"
 
 test: setup-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# As root, which the throw-away Slurm needs.
+test-cluster: setup-tests
+	$(BIN)/pytest -m "slow or not slow" tests/test_cluster.py
+
+test-install: setup-tests
+	$(BIN)/pytest -m "slow or not slow" tests/test_install.py
+
+bench: setup
+	$(BIN)/python benchmarks/job_speed.py
 
 lint: setup
 	$(BIN)/ruff check .

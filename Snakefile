@@ -15,7 +15,11 @@ for section in PLAN.sections:
     include: f"workflow/rules/{section}.smk"
 
 
+include: "workflow/rules/index.smk"
+
+
 rule all:
     default_target: True
     input:
-        [getattr(rules, section).input for section in PLAN.sections],
+        RESULTS,
+        INDEX,

@@ -9,8 +9,11 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 import stemloop
 from common import TRAINING_STYLES, data_parser, training_ids
+from stemloop.datasets.knots import knot_domains
 from stemloop.jobs.rna_tables import rna_table
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
 
@@ -54,6 +57,11 @@ for number, (name, record) in enumerate(rows):
     ):
         taken[record.family] += 1
         sets["valid_families"].append(record)
+rng, taken = np.random.default_rng(0), Counter()
+for domain in (domain for record in records if record.family in held for domain in knot_domains(record, rng)):
+    taken[domain.family] += 1
+    if taken[domain.family] <= 4:
+        sets["valid_knots"].append(domain)
 sets["valid_vl0"] = [replace(record, style="core") for record in stemloop.read(source / "bprna_vl0.tsv.gz")[::2]]
 
 for name, members in sets.items():

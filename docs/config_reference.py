@@ -29,7 +29,8 @@ def reference():
     for name in ("config", *section_names()):
         title = "Top level" if name == "config" else f"`{name}`"
         text += f"\n## {title}\n\n{schema(name)['description']}\n\n| Key | Default | Meaning |\n|---|---|---|\n"
-        text += "".join(key_rows(schema(name)))
+        entry = schema(name)["additionalProperties"]
+        text += "".join(key_rows(entry, "NAME.") if entry else key_rows(schema(name)))
     return text
 
 

@@ -8,6 +8,7 @@ TORCH=torch==2.13.0
 PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools)
 PROGRAMS+=(cd-hit-est:cd-hit blastn:ncbi-blast+)
 TEST_PROGRAMS=("chromium|chromium-browser|google-chrome:chromium" STAR:rna-star hisat2_extract_splice_sites.py:python3-hisat2 jellyfish:jellyfish)
+TEST_PROGRAMS+=(slurmctld:slurm-wlm munged:munge ip:iproute2 TMscore:tm-align)
 
 apt_install() {
     local as_root=()
@@ -58,7 +59,7 @@ install_python() {
         .venv/bin/pip install -q --no-deps --no-index "$TORCH" 2>/dev/null ||
             .venv/bin/pip install -q --no-deps --index-url https://download.pytorch.org/whl/cpu "$TORCH"
     fi
-    .venv/bin/pip install -q -e '.[dev]'
+    .venv/bin/pip install -q -e '.[dev,published]'
 }
 
 case "$1" in

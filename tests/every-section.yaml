@@ -16,3 +16,16 @@ evaluate:
 train:
   data: curate
   compress: true
+pretrain:
+  data: annotate
+embed:
+  inputs: curate
+  valid: curate
+tasks:
+  example:
+    train: resources/example/terminators.tsv
+fit_geometry:
+  data: tests/stored/hairpin.pdb
+model3d:
+  inputs: resources/example/tar.fasta
+  network: fit_geometry

@@ -1,5 +1,6 @@
 import csv
 import gzip
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -88,3 +89,7 @@ def naive_counts(transcript, reads, k, strand):
         forms = {"forward": {kmer}, "reverse": {reverse_complement(kmer)}, "both": {kmer, reverse_complement(kmer)}}
         counts.append(0 if "N" in kmer else sum(seen[form] for form in forms[strand]))
     return counts
+
+
+def rules_run(output):
+    return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)) - {"all"}

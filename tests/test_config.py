@@ -10,7 +10,7 @@ from stemloop.plan import Plan
 
 
 def keys(rule):
-    for key, inner in rule.get("properties", {}).items():
+    for key, inner in (rule.get("additionalProperties") or rule).get("properties", {}).items():
         if "$ref" not in inner:
             yield key, inner
             yield from keys(inner.get("items", inner))
@@ -35,6 +35,9 @@ def test_spellings_of_a_value_agree():
         ({"fold": {"inputs": "a", "mehtod": "loop"}}, "fold: unknown key 'mehtod'; did you mean 'method'"),
         ({"fold": None}, "fold.inputs: needs at least one entry"),
         ({"fold": {"inputs": "a", "samples": "many"}}, "fold.samples: 'many' is not of type 'integer'"),
+        ({"tasks": {"../x": {"train": "a"}}}, "'../x' names a folder"),
+        ({"tasks": {"t": {"kind": "site"}}}, "tasks.t.train: is required"),
+        ({"tasks": {"t": {"trian": "a"}}}, "tasks.t: unknown key 'trian'"),
         ({"seed": 1}, "no section to run"),
         ({"fold": {"inputs": "absent.fa"}}, "fold.inputs: absent.fa: no such file"),
         ({"fold": {"inputs": ".", "model": "fit_loop"}}, "the config has no such section"),

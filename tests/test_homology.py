@@ -6,15 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stemloop
-from helpers import REPOSITORY, pair_set, random_rna
+from helpers import CLOVERLEAF, REPOSITORY, TRNA, pair_set, random_rna
+from stemloop.datasets.knots import knot_domains
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import parse_structure, unpaired_table
-from stemloop.predictors.homology.alignment import SUBSTITUTION, align, columns_of, states_of
+from stemloop.formats.records import Record
+from stemloop.predictors.homology.alignment import SUBSTITUTION, align, columns_of, realign, states_of
 from stemloop.predictors.homology.library import EMPTY, build_library
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
+from stemloop.predictors.homology.screen import screen
+from stemloop.predictors.loading import load_tvae
 from stemloop.predictors.tvae.candidates import Evidence, _crossing
 from stemloop.predictors.tvae.examples import training_examples
 from stemloop.structure.metrics import f1
+from stemloop.structure.pairs import to_dotbracket
 
 FAMILIES = REPOSITORY / "resources/example/families.tsv"
 
@@ -107,3 +112,35 @@ def test_a_users_family_teaches_a_pseudoknot_without_retraining(write):
     assert f1(parse_structure(after.structure), parse_structure(structure)) > 0.9
     with pytest.raises(stemloop.InputError, match="needs 3 different RNAs"):
         stemloop.fold(members[0], families=write("one.dbn", f">a\n{members[0]}\n{structure}\n"))
+
+
+def test_the_screen_ranks_profiles_as_full_alignment_does():
+    library, bases = load_tvae("bundled").evidence.library, encode(TRNA)
+    states, profiles = states_of(parse_structure(CLOVERLEAF)), library.shortlist(bases, 3000)[::15]
+    rough = screen(bases, states, library.columns, library.starts[profiles], library.lengths[profiles])
+    exact = [align(bases, states, library.columns, *library.starts[k : k + 2])[0] for k in profiles]
+    assert np.corrcoef(rough, exact)[0, 1] > 0.98
+    assert np.argmax(exact) in np.argsort(-rough)[:5]
+
+
+def test_realigning_brings_covarying_helices_into_register():
+    structure, rng, right = parse_structure(CLOVERLEAF), np.random.default_rng(0), np.zeros(2)
+    columns, tables = columns_of(encode(TRNA), structure), (structure.astype(np.int16), np.full(76, 16, np.uint8))
+    affinity, states = (structure[:, None] == np.arange(76)).astype(np.float32), states_of(unpaired_table(76))
+    for _ in range(40):
+        bases = np.where(rng.random(76) < 0.3, rng.integers(4, size=76), encode(TRNA)).astype(np.uint8)
+        for i, j in pair_set(structure):
+            bases[i] = rng.integers(4)
+            bases[j] = 3 - bases[i]
+        best, first = align(bases, states, columns, 0, 76)
+        score, second = realign(bases, states, affinity, columns, 0, *tables, first)
+        assert score <= best
+        right += [np.mean(base_of == np.arange(76)) / 40 for base_of in (first, second)]
+    assert right[1] > right[0] + 0.03
+
+
+def test_a_pseudoknot_is_cut_out_whole():
+    knot = "((((..[[[[.))))....]]]]"
+    text = f"(((.......{knot}.......)))..((...))"
+    (domain,) = knot_domains(Record("r", random_rna(len(text), 0), parse_structure(text)), np.random.default_rng(0))
+    assert to_dotbracket(domain.structure).strip(".") == knot

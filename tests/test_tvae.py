@@ -125,10 +125,10 @@ def test_pruning_and_quantising():
 
 
 def test_ablations_compression_and_use_of_the_result(tmp_path, open_report):
-    train = QUICK | {"ablations": [{"beta": 0}, {"homology": False}], "compress": True}
+    train = QUICK | {"ablations": [{"beta": 0, "embedding": "bundled"}, {"homology": False}], "compress": True}
     run_workflow(tmp_path, {"train": train, "fold": {"inputs": FAMILIES, "model": "train", "samples": 1}})
     models = {row["model"]: row for row in rows(tmp_path / "results/train/models.tsv")}
-    assert list(models) == ["model", "beta-0", "homology-false", "student", "pruned"]
+    assert list(models) == ["model", "beta-0_embedding-bundled", "homology-false", "student", "pruned"]
     assert int(models["homology-false"]["profiles"]) == 0 < int(models["model"]["profiles"])
     assert int(models["pruned"]["network_kb"]) < 0.4 * int(models["model"]["network_kb"])
     assert (

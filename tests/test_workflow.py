@@ -7,12 +7,9 @@ import subprocess
 import sys
 
 import stemloop
-from helpers import REPOSITORY, TRNA, random_rna, rows, run_workflow, stemloop_command
+from helpers import REPOSITORY, TRNA, random_rna, rows, rules_run, run_workflow, stemloop_command
 from stemloop.jobs.fold_tables import COLUMNS
-
-
-def rules_run(output):
-    return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)) - {"all"}
+from stemloop.resources import needs
 
 
 def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, tmp_path):
@@ -20,7 +17,7 @@ def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, t
     config = {"seed": 7, "fold": {"inputs": "my $odd rnas", "shard_bases": 180, "export": ["bpseq"]}}
     assert f"Report: {tmp_path}/results/fold/report.html" in run_workflow(tmp_path, config)
     assert len(list((tmp_path / "results/work/fold/tables").iterdir())) == 2
-    assert {path.name for path in (tmp_path / "results").iterdir()} == {"fold", "logs", "work"}
+    assert {path.name for path in (tmp_path / "results").iterdir()} == {"fold", "logs", "work", "index.html"}
     stemloop_command("fold", rnas, "--out", tmp_path / "direct", "--seed", 7)
     for name in COLUMNS:
         assert (tmp_path / "results/fold" / name).read_bytes() == (tmp_path / "direct" / name).read_bytes()
@@ -38,7 +35,7 @@ def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, t
 
 def test_plain_snakemake_runs_only_the_given_sections_and_sees_edits_to_code_and_models(write, tmp_path):
     copy = tmp_path / "checkout"
-    shutil.copytree(REPOSITORY, copy, ignore=shutil.ignore_patterns(".*", "results"))
+    shutil.copytree(REPOSITORY, copy, symlinks=True, ignore=shutil.ignore_patterns(".*", "results"))
     config = write("mine.yaml", f"fold:\n  inputs: {write('t.fa', TRNA)}\n")
 
     def snakemake(*options):
@@ -54,10 +51,10 @@ def test_plain_snakemake_runs_only_the_given_sections_and_sees_edits_to_code_and
         path.write_text(original)
         return planned
 
-    assert all(rule.startswith("fold") for rule in snakemake())
+    assert all(rule.startswith("fold") for rule in snakemake() - {"index"})
     assert [row["id"] for row in rows(copy / "results/fold/structures.tsv")] == ["t"]
     assert after_editing("jobs/fit_loop.py") == set()
-    assert after_editing("report/templates/fold.js") == {"fold_report"}
+    assert after_editing("report/templates/fold.js") == {"fold_report", "index"}
     assert after_editing("predictors/loop/partition.py") >= {"fold_gather"}
     with (copy / "resources/models/tvae.safetensors").open("ab") as model:
         model.write(b" ")
@@ -91,4 +88,16 @@ def test_every_rule_has_an_environment_a_log_threads_and_resources():
     jobs = [rule for rule in re.split(r"^ *(?:rule|checkpoint)\b.*:$", text, flags=re.MULTILINE) if "output:" in rule]
     assert len(jobs) > 5
     for rule in jobs:
-        assert all(word in rule for word in ("conda:", "log:", "threads:", "mem_mb=", "runtime=")), rule
+        assert all(word in rule for word in ("conda:", "log:", "threads:", "mem_mb=")), rule
+        assert "needs(" in rule or "runtime=growing(" in rule, rule
+
+
+def test_resources_grow_with_the_input_and_each_retry(write):
+    files = [write("lane/R1.fq", b"x" * 3_000_000).parent, write("genome.fa", b"x" * 1_000_000), "not made yet"]
+    asked = needs(mem_mb=1000, mem_per_mb=50, minutes=10, minutes_per_mb=2)
+    assert [asked[name](None, files, attempt) for name in ("mem_mb", "runtime") for attempt in (1, 2)] == [
+        1200,
+        2400,
+        18,
+        36,
+    ]

@@ -12,6 +12,7 @@ train:
     - results/training/tvae/valid_families.tsv.gz
     - results/training/tvae/valid_archiveii.tsv.gz
     - results/training/tvae/valid_pdb_train.tsv.gz
+    - results/training/tvae/valid_knots.tsv.gz
   profile_data: results/training/tvae/profiles_only.tsv.gz
-  steps: 3600
-  validate_every: 1200
+  steps: 4500
+  validate_every: 1500

@@ -1,5 +1,4 @@
-# A student and a pruned copy of the bundled model. Give it after bundled-model.yaml: --configfile A B
+# Adds a student and a pruned copy to the run of bundled-model.yaml. Give it after that file: --configfile A B
 train:
-  start_from: bundled
-  steps: 0
   compress: true
+  student_steps: 1500

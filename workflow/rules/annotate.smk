@@ -24,8 +24,7 @@ checkpoint annotate_split:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=600,
+        **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.1),
     params:
         **step("jobs.annotate:split_inputs", inputs=ANNOTATE["inputs"], shard_bases=ANNOTATE["shard_bases"]),
     script:
@@ -39,12 +38,12 @@ rule annotate_validation:
         shard="results/work/annotate/valid.pickle",
     log:
         "results/logs/annotate/validation.log",
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, mem_per_mb=30, minutes=10),
     params:
         **step("jobs.annotate:store_validation", valid=ANNOTATE["valid"]),
     script:
@@ -62,8 +61,7 @@ rule annotate_contrafold:
         "../../envs/contrafold.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=600,
+        **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
         **step("jobs.annotate:run_member", program="contrafold"),
     script:
@@ -82,8 +80,7 @@ rule annotate_bpfold:
         "../../envs/bpfold.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=600,
+        **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
         **step("jobs.annotate:run_member", program="bpfold"),
     script:
@@ -103,8 +100,7 @@ rule annotate_weights:
         "../../envs/learning.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=240,
+        **needs(mem_mb=6000, mem_per_mb=50, minutes=60, minutes_per_mb=5),
     params:
         **step(
             "jobs.annotate:choose_weights",
@@ -131,8 +127,7 @@ rule annotate_shard:
         "../../envs/learning.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=240,
+        **needs(mem_mb=4000, mem_per_mb=20, minutes=20, minutes_per_mb=10),
     params:
         **step("jobs.annotate:annotate_shard", members=ANNOTATE["members"]),
     script:
@@ -155,8 +150,7 @@ rule annotate_gather:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=240,
+        **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.05),
     params:
         **step("jobs.annotate:gather_shards", options=ANNOTATE),
     script:
@@ -168,15 +162,15 @@ rule annotate_report:
         tables=expand("results/annotate/{name}.tsv", name=("distributions", "weight_search")),
         record=f"results/annotate/{RUN_RECORD}",
     output:
-        report="results/annotate/report.html",
+        report=reported("results/annotate/report.html", "annotate"),
     log:
         "results/logs/annotate/report.log",
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, minutes=10),
     params:
         **report_step("annotate"),
     script:

@@ -27,8 +27,7 @@ rule bias_panel:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=1, minutes=20, minutes_per_mb=0.01),
     params:
         **step(
             "jobs.bias_counts:make_panel",
@@ -50,8 +49,7 @@ rule bias_count:
         "../../envs/stemloop.yaml"
     threads: 2
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=120,
+        **needs(mem_mb=4000, mem_per_mb=0.1, minutes=20, minutes_per_mb=0.02),
     params:
         **step(
             "jobs.bias_counts:count_sample",
@@ -75,8 +73,7 @@ rule bias_targets:
         "../../envs/stemloop.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.bias_counts:make_targets"),
     script:
@@ -96,8 +93,7 @@ rule bias_profiles:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.bias_counts:make_profiles", sample=sample_name, overlap_once=BIAS["overlap_once"]),
     script:
@@ -115,8 +111,7 @@ rule bias_clusters:
         "../../envs/learning.yaml"
     threads: 2
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=240,
+        **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=1),
     params:
         **step("jobs.bias_learning:cluster_targets", options=PLAN.options("bias", only=BIAS_CLUSTERING)),
     script:
@@ -135,8 +130,7 @@ rule bias_tests:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **needs(mem_mb=2000, mem_per_mb=3, minutes=30, minutes_per_mb=0.1),
     params:
         **step(
             "jobs.bias_analysis:analyse_sample",
@@ -159,8 +153,7 @@ rule bias_shared_clusters:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=10, minutes=30, minutes_per_mb=0.2),
     params:
         **step("jobs.bias_learning:cluster_all_genes", k=BIAS["k"], seed=PLAN.config["seed"]),
     script:
@@ -179,8 +172,7 @@ rule bias_model:
         "../../envs/learning.yaml"
     threads: 5
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=120,
+        **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=0.5),
     params:
         **step(
             "jobs.bias_learning:model_sample", sample=sample_name, networks=BIAS["networks"], seed=PLAN.config["seed"]
@@ -206,8 +198,7 @@ rule bias_gather:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.bias_analysis:gather", options=BIAS),
     script:
@@ -222,16 +213,15 @@ rule bias_report:
         models=BIAS_MODELS,
         clusters="results/bias/clusters",
     output:
-        report="results/bias/report.html",
+        report=reported("results/bias/report.html", "bias"),
     log:
         "results/logs/bias/report.log",
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=20,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
-        **step("report.bias:write_report"),
+        **report_step("bias"),
     script:
         "../scripts/step.py"

@@ -20,8 +20,7 @@ rule bias_reference:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("bias.reference:prepare_reference"),
     script:
@@ -41,8 +40,7 @@ rule bias_check:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.01),
     params:
         **step("jobs.bias_checks:check_lane", sample=sample_name),
     script:
@@ -58,12 +56,12 @@ rule bias_preflight:
     log:
         "results/logs/bias/preflight.log",
     priority: 2
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.bias_checks:preflight", k=len(BIAS["spike_in"] or "") or BIAS["k"], targets=BIAS["targets"]),
     script:
@@ -81,8 +79,7 @@ rule bias_fastqc:
         "../../envs/reads.yaml"
     threads: 2
     resources:
-        mem_mb=2000,
-        runtime=120,
+        **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.02),
     params:
         **step("bias.tools:fastqc", sample=sample_name),
     script:
@@ -105,8 +102,7 @@ rule bias_cutadapt:
         "../../envs/reads.yaml"
     threads: 4
     resources:
-        mem_mb=2000,
-        runtime=180,
+        **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("bias.tools:cutadapt", sample=sample_name, adapters=BIAS["adapters"]),
     script:
@@ -125,8 +121,7 @@ rule bias_trimmomatic:
         "../../envs/reads.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=240,
+        **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.05),
     params:
         **step("bias.tools:trimmomatic", sample=sample_name, adapters=BIAS["adapters"], steps=BIAS["trimmomatic_steps"]),
     script:
@@ -145,7 +140,7 @@ rule bias_index:
     threads: 8
     resources:
         mem_mb=aligner_memory,
-        runtime=360,
+        runtime=growing(20, 0.08),
     params:
         **step("bias.tools:build_aligner_index", aligner=BIAS["aligner"]),
     script:
@@ -167,7 +162,7 @@ rule bias_align:
     threads: 8
     resources:
         mem_mb=aligner_memory,
-        runtime=360,
+        runtime=growing(30, 0.04),
     params:
         **step("bias.tools:align", sample=sample_name, aligner=BIAS["aligner"]),
     script:
@@ -185,8 +180,7 @@ rule bias_collate:
         "../../envs/align.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=180,
+        **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("bias.tools:collate", sample=sample_name),
     script:
@@ -207,8 +201,7 @@ rule bias_merge:
         "../../envs/align.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=180,
+        **needs(mem_mb=6000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("bias.tools:merge_lanes", sample=sample_name),
     script:
@@ -228,8 +221,7 @@ rule bias_summary:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=60,
+        **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.01),
     params:
         **step("jobs.bias_counts:summarise_alignments", sample=sample_name, min_aligned=BIAS["min_aligned"]),
     script:
@@ -249,8 +241,7 @@ rule bias_rseqc:
         "../../envs/qc.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 6000,
-        runtime=180,
+        **needs(mem_mb=6000, minutes=30, minutes_per_mb=0.02),
     params:
         **step("bias.tools:rseqc", sample=sample_name),
     script:
@@ -261,7 +252,7 @@ rule bias_multiqc:
     input:
         folders=BIAS_PLAN.qc_folders(),
     output:
-        report="results/bias/multiqc.html",
+        report=reported("results/bias/multiqc.html", "bias", "MultiQC"),
         qc=directory("results/work/bias/qc/multiqc"),
     log:
         "results/logs/bias/multiqc.log",
@@ -269,9 +260,8 @@ rule bias_multiqc:
         "../../envs/qc.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=60,
+        **needs(mem_mb=3000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
-        **step("bias.tools:multiqc"),
+        **step("bias.tools:multiqc", about="The quality of the reads and of their alignment."),
     script:
         "../scripts/step.py"

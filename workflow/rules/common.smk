@@ -2,15 +2,17 @@ import re
 import time
 
 from stemloop.errors import InputError
-from stemloop.formats.evidence import CONSTRAINT_SUFFIXES, REACTIVITY_SUFFIXES
-from stemloop.formats.reader import SUFFIXES
-from stemloop.jobs.bias_plan import BIAS_RESULTS, BiasPlan
+from stemloop.formats.suffixes import CONSTRAINT_SUFFIXES, COORDINATE_SUFFIXES, REACTIVITY_SUFFIXES, SUFFIXES
+from stemloop.jobs.bias_plan import BiasPlan
+from stemloop.results import BIAS_RESULTS, EVALUATE_TABLES, FOLD_EXPORTS, TASK_TABLES, ZERO_SHOT_TABLES, embed_files
 from stemloop.jobs.train_plan import TrainPlan
-from stemloop.paths import BUNDLED_MODELS, RUN_RECORD
+from stemloop.paths import BUNDLED_MODELS, BUNDLED_NETWORKS, RUN_RECORD
 from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, short_digest, is_url, report_step, step
+from stemloop.resources import growing, needs, training_minutes
 from stemloop.steps import errors_since
 
 STARTED = time.time()
+INDEX = "results/index.html"
 DEFAULT_CONFIG = default_configfile(config, workflow.overwrite_configfiles)
 
 if DEFAULT_CONFIG:
@@ -26,14 +28,36 @@ except InputError as error:
     raise WorkflowError(f"stemloop: error: {error}") from None
 
 
+report: "../report/workflow.rst"
+
+
 onsuccess:
-    for path in rules.all.input:
-        if path.endswith(".html"):
+    for path in (*REPORTS, INDEX):
+        if Path(path).exists():
             print(f"Report: {Path(path).resolve()}")
 
 
 onerror:
     print(*errors_since(STARTED), sep="\n", file=sys.stderr)
+
+
+def reported(page, section, name="Report"):
+    """A page that `snakemake --report` lists too."""
+    return report(page, caption="../report/caption.rst", category=section, labels={"Page": name})
+
+
+def learning_environment(options):
+    return f"../../envs/{'gpu' if options['device'] == 'gpu' else 'learning'}.yaml"
+
+
+def gpus(options):
+    """The GPUs that a section asks for, and the profile's partition for them."""
+    if options["device"] == "cpu":
+        return {}
+    partition = (workflow.resource_settings.default_resources or {}).get("gpu_partition")
+    return {"gpu": options.get("processes", 1)} | (
+        {"slurm_partition": str(partition.raw).strip("'")} if partition else {}
+    )
 
 
 def shard_results(checkpoint, pattern):

@@ -31,8 +31,7 @@ rule curate_download:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=600,
+        **needs(mem_mb=1000, minutes=600),
     params:
         **step(
             "datasets.download:download",
@@ -57,8 +56,7 @@ if CURATE["split"] == "stream":
             "../../envs/stemloop.yaml"
         threads: 1
         resources:
-            mem_mb=2000,
-            runtime=600,
+            **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.2),
         params:
             **step("jobs.curate:split_stream", sources=CURATE_SOURCES, options=CURATE),
         script:
@@ -77,8 +75,7 @@ else:
             "../../envs/curate.yaml"
         threads: 8
         resources:
-            mem_mb=lambda wildcards, attempt: attempt * 8000,
-            runtime=600,
+            **needs(mem_mb=4000, mem_per_mb=100, minutes=60, minutes_per_mb=5),
         params:
             **step(
                 "jobs.curate:filter_inputs",
@@ -100,8 +97,7 @@ else:
             "../../envs/stemloop.yaml"
         threads: 8
         resources:
-            mem_mb=lambda wildcards, attempt: attempt * 8000,
-            runtime=600,
+            **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=3),
         params:
             **step("jobs.curate:split_pool", options=CURATE),
         script:
@@ -113,15 +109,15 @@ rule curate_report:
         tables=expand("results/curate/{name}.tsv", name=CURATE_TABLES),
         record=f"results/curate/{RUN_RECORD}",
     output:
-        report="results/curate/report.html",
+        report=reported("results/curate/report.html", "curate"),
     log:
         "results/logs/curate/report.log",
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, minutes=10),
     params:
         **report_step("curate"),
     script:

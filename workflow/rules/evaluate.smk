@@ -1,9 +1,7 @@
 EVALUATE = PLAN.options("evaluate")
 # A predictor's work is kept under a digest of its source, so that adding another reruns none.
 EVALUATE_SOURCES = {short_digest(predictor["source"]): predictor["source"] for predictor in EVALUATE["predictors"]}
-EVALUATE_RESULTS = expand(
-    "results/evaluate/{name}.tsv", name=("per_rna", "references", "summary", "comparisons", "groups", "densities")
-)
+EVALUATE_RESULTS = expand("results/evaluate/{name}.tsv", name=EVALUATE_TABLES)
 
 
 rule evaluate:
@@ -23,8 +21,7 @@ rule evaluate_predict:
         "../../envs/learning.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=240,
+        **needs(mem_mb=4000, mem_per_mb=20, minutes=30, minutes_per_mb=5),
     params:
         **step(
             "jobs.evaluate:predict",
@@ -49,8 +46,7 @@ rule evaluate_score:
         "../../envs/stemloop.yaml"
     threads: 4
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 4000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=30, minutes=20, minutes_per_mb=1),
     params:
         **step("jobs.evaluate:score_predictions", options=EVALUATE),
     script:
@@ -62,16 +58,15 @@ rule evaluate_report:
         EVALUATE_RESULTS,
         record=f"results/evaluate/{RUN_RECORD}",
     output:
-        report="results/evaluate/report.html",
+        report=reported("results/evaluate/report.html", "evaluate"),
     log:
         "results/logs/evaluate/report.log",
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=20,
+        **needs(mem_mb=2000, mem_per_mb=10, minutes=15, minutes_per_mb=0.1),
     params:
-        **step("report.evaluate:write_report"),
+        **report_step("evaluate"),
     script:
         "../scripts/step.py"

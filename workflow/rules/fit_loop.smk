@@ -21,8 +21,7 @@ rule fit_loop_model:
         "../../envs/stemloop.yaml"
     threads: 2
     resources:
-        mem_mb=4000,
-        runtime=lambda wildcards, attempt: attempt * 60,
+        **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=2),
     params:
         **step("jobs.fit_loop:fit_loop", options=FIT_LOOP),
     script:
@@ -34,15 +33,15 @@ rule fit_loop_report:
         tables=[rules.fit_loop_model.output.curve, rules.fit_loop_model.output.thresholds],
         record=rules.fit_loop_model.output.record,
     output:
-        report="results/fit_loop/report.html",
+        report=reported("results/fit_loop/report.html", "fit_loop"),
     log:
         "results/logs/fit_loop/report.log",
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=5,
+        **needs(mem_mb=2000, minutes=10),
     params:
         **report_step("fit_loop"),
     script:

@@ -1,6 +1,5 @@
 FOLD = PLAN.options("fold")
 FOLD_SOURCES = ("inputs", "reactivities", "constraints")
-FOLD_EXPORTS = {"dbn": "structures.dbn", "ct": "structures.ct", "bpseq": "bpseq"}
 FOLD_MODEL = (
     {"model": FOLD["model"] or BUNDLED_MODELS[FOLD["method"]]} if FOLD["model"] or FOLD["method"] != "vienna" else {}
 )
@@ -27,8 +26,7 @@ checkpoint fold_split:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, input, attempt: attempt * (1000 + 30 * int(input.size_mb)),
-        runtime=30,
+        **needs(mem_mb=1000, mem_per_mb=30, minutes=15, minutes_per_mb=0.05),
     params:
         **step(
             "jobs.fold:split_inputs", sources=PLAN.options("fold", only=FOLD_SOURCES), shard_bases=FOLD["shard_bases"]
@@ -47,11 +45,11 @@ rule fold_shard:
     log:
         "results/logs/fold/shard-{shard}.log",
     conda:
-        "../../envs/learning.yaml"
+        learning_environment(FOLD)
     threads: FOLD["threads"]
     resources:
-        mem_mb=lambda wildcards, threads, attempt: attempt * (1000 + 500 * threads),
-        runtime=lambda wildcards, attempt: attempt * 120,
+        **needs(mem_mb=2000 + 500 * FOLD["threads"], minutes=30, minutes_per_mb=10),
+        **gpus(FOLD),
     params:
         **step(
             "jobs.fold:fold_shard",
@@ -76,8 +74,7 @@ rule fold_gather:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.01),
     params:
         **step("jobs.fold:gather_shards"),
     script:
@@ -92,12 +89,12 @@ rule fold_record:
         record=f"results/fold/{RUN_RECORD}",
     log:
         "results/logs/fold/record.log",
+    localrule: True
     conda:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=5,
+        **needs(mem_mb=1000, minutes=5),
     params:
         **step("jobs.fold:record_run", options=FOLD),
     script:
@@ -111,17 +108,16 @@ rule fold_report:
         conformations=rules.fold_gather.output.conformations,
         record=rules.fold_record.output.record,
     output:
-        report="results/fold/report.html",
+        report=reported("results/fold/report.html", "fold"),
     log:
         "results/logs/fold/report.log",
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=20,
+        **needs(mem_mb=2000, mem_per_mb=0.5, minutes=15, minutes_per_mb=0.01),
     params:
-        **step("report.fold:write_report"),
+        **report_step("fold"),
     script:
         "../scripts/step.py"
 
@@ -141,8 +137,7 @@ for kind, name in FOLD_EXPORTS.items():
             "../../envs/stemloop.yaml"
         threads: 1
         resources:
-            mem_mb=1000,
-            runtime=30,
+            **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.1),
         params:
             **step("jobs.fold_tables:export_structures", kind=kind),
         script:

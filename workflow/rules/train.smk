@@ -25,8 +25,7 @@ rule train_examples:
         "../../envs/learning.yaml"
     threads: 6
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 16000,
-        runtime=240,
+        **needs(mem_mb=6000, mem_per_mb=500, minutes=30, minutes_per_mb=5),
     params:
         **step(
             "jobs.train_examples:prepare_examples",
@@ -38,6 +37,7 @@ rule train_examples:
 
 rule train_fit:
     input:
+        lambda wildcards: PLAN.encoder_files(TRAIN_PLAN.variants[wildcards.variant]["embedding"]),
         unpack(
             lambda wildcards: {"teacher": "results/train/model.safetensors"} if wildcards.variant == "student" else {}
         ),
@@ -47,12 +47,11 @@ rule train_fit:
     log:
         "results/logs/train/fit/{variant}.log",
     conda:
-        "../../envs/learning.yaml"
+        learning_environment(TRAIN)
     threads: TRAIN["processes"]
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 16000,
-        runtime=1440,
-        gpu=TRAIN["processes"] if TRAIN["device"] == "gpu" else 0,
+        **needs(mem_mb=4000 * TRAIN["processes"], mem_per_mb=3 * TRAIN["processes"], minutes=training_minutes(TRAIN)),
+        **gpus(TRAIN),
     params:
         **step("jobs.train:fit", options=lambda wildcards: TRAIN_PLAN.fit_options(wildcards.variant)),
     script:
@@ -72,8 +71,7 @@ rule train_finish:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=120,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.train:finish"),
     script:
@@ -92,8 +90,7 @@ rule train_compress:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.train_summary:compress", prune=TRAIN["prune"]),
     script:
@@ -115,8 +112,7 @@ rule train_summary:
         "../../envs/learning.yaml"
     threads: 1
     resources:
-        mem_mb=lambda wildcards, attempt: attempt * 8000,
-        runtime=60,
+        **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.train_summary:summarise", options=TRAIN),
     script:
@@ -128,15 +124,15 @@ rule train_report:
         tables=["results/train/models.tsv", "results/train/curves.tsv"],
         record=f"results/train/{RUN_RECORD}",
     output:
-        report="results/train/report.html",
+        report=reported("results/train/report.html", "train"),
     log:
         "results/logs/train/report.log",
+    localrule: True
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **needs(mem_mb=2000, minutes=10),
     params:
         **report_step("train"),
     script:

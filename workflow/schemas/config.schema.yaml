@@ -13,6 +13,12 @@ properties:
     $ref: curate.schema.yaml
   annotate:
     $ref: annotate.schema.yaml
+  pretrain:
+    $ref: pretrain.schema.yaml
+  embed:
+    $ref: embed.schema.yaml
+  tasks:
+    $ref: tasks.schema.yaml
   fit_loop:
     $ref: fit_loop.schema.yaml
   train:
@@ -21,5 +27,9 @@ properties:
     $ref: fold.schema.yaml
   evaluate:
     $ref: evaluate.schema.yaml
+  fit_geometry:
+    $ref: fit_geometry.schema.yaml
+  model3d:
+    $ref: model3d.schema.yaml
   bias:
     $ref: bias.schema.yaml

@@ -102,6 +102,7 @@ properties:
     type: integer
     minimum: 1
     default: 2000000
+  device: {description: "Where TVAE's network runs: `cpu` or `gpu`.", enum: [cpu, gpu], default: cpu}
   threads:
     description: Cores for each of those jobs.
     type: integer

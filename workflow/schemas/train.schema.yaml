@@ -35,6 +35,12 @@ properties:
     x-input: model
     x-words: [bundled]
     default: null
+  embedding:
+    description: "The network's input: `one-hot` alone, or with a frozen [encoder](embed.md#encoders)'s per-base feature."
+    type: string
+    x-input: encoder
+    x-words: [one-hot, bundled, structrfm]
+    default: one-hot
   max_length: {description: "Longer RNAs are left out, and counted in the report.", type: integer, minimum: 10, maximum: 2000, default: 512}
   homology: {description: Build and use homology profiles., type: boolean, default: true}
   loop_model: {description: "Use the loop model's probabilities. Without them, every pair is a candidate.", type: boolean, default: true}
@@ -80,9 +86,16 @@ properties:
       properties:
         alpha: {description: As above., type: [number, "null"], minimum: 0, default: null}
         beta: {description: As above., type: [number, "null"], minimum: 0, default: null}
+        embedding:
+          description: As above.
+          type: [string, "null"]
+          x-input: encoder
+          x-words: [one-hot, bundled, structrfm]
+          default: null
         homology: {description: As above., type: [boolean, "null"], default: null}
         loop_model: {description: As above., type: [boolean, "null"], default: null}
   compress: {description: "Also distil a student, and make a pruned model with 8-bit weights.", type: boolean, default: false}
   student_layers: {description: The student's encoder layers., type: integer, minimum: 1, default: 2}
   student_width: {description: The size of a base's state in the student., type: integer, minimum: 4, multipleOf: 2, default: 24}
+  student_steps: {description: "The student's steps. Unset, as `steps`, and at least 2,000 with `start_from`.", type: [integer, "null"], minimum: 1, default: null}
   prune: {description: The share of each matrix's weights to remove., type: number, minimum: 0, exclusiveMaximum: 1, default: 0.3}

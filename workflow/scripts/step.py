@@ -1,9 +1,11 @@
 import sys
 from pathlib import Path
 
-# A rule's conda environment holds the libraries; the package itself comes from the workflow.
-sys.path.append(str(Path(snakemake.scriptdir).parent))
+# A rule's conda environment holds the libraries. The package is the workflow's own: in a checkout it lies beside
+# these scripts, and once installed they lie within it.
+folders = Path(snakemake.scriptdir).resolve().parents
+sys.path.append(str(next((folder for folder in folders if (folder / "stemloop/steps.py").exists()), folders[0])))
 
-from stemloop.steps import run_step
+from stemloop.steps import run_step  # noqa: E402
 
 run_step(snakemake)

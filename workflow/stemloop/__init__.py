@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from stemloop.errors import InputError
 
 if TYPE_CHECKING:
-    from stemloop.api import fold, read
+    from stemloop.api import embed, fold, read
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "fold", "read"]
+__all__ = ["InputError", "embed", "fold", "read"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stemloop.config import resolve_options
 from stemloop.errors import InputError, located, nearest
@@ -14,6 +14,9 @@ from stemloop.formats.reader import make_ids_unique, read_records
 from stemloop.formats.records import Record, make_record
 from stemloop.jobs.fold import fold_records, settings_from
 from stemloop.predictors.folding import Folded, FoldSettings
+
+if TYPE_CHECKING:
+    from stemloop.language.embedding import Embedded
 
 Sequences = str | Mapping[str, str] | Iterable[str | Record]
 
@@ -71,7 +74,7 @@ def fold(
 
     `sequences` is one sequence, several, a mapping from id to sequence, or records from `read`. `reactivities` and
     `constraints` go by id or hold one entry a sequence. The options are the config's: method, model, families, style,
-    decoder, phi, gamma, samples, window, probe, rescale_reactivities and seed.
+    decoder, phi, gamma, samples, window, probe, rescale_reactivities, device and seed.
     Bad input raises `InputError`.
     """
     known = FoldSettings.__dataclass_fields__
@@ -93,3 +96,25 @@ def fold(
         with located(f"record {record.id!r}"):
             constrain(record, text)
     return list(fold_records(records, settings, threads, _unchanged))
+
+
+def embed(
+    sequences: Sequences,
+    *,
+    encoder: str | os.PathLike[str] = "bundled",
+    matrix: bool = False,
+    long_rnas: str = "overlapping",
+    device: str = "cpu",
+    threads: int = 1,
+) -> list["Embedded"]:
+    """Each RNA's `classification`, `mean`, `bases` and, if asked for, `matrix` features, as NumPy arrays.
+
+    `sequences` are as for `fold`, and the options are those of the `embed` section.
+    """
+    from stemloop.language.embedding import embed_records, ready_encoder
+    from stemloop.models.encoding import matrix_feature
+
+    options = resolve_options("embed", {"encoder": os.fspath(encoder), "long_rnas": long_rnas, "device": device})
+    loaded = ready_encoder(options, threads)
+    choose_maps = matrix_feature(loaded) if matrix else None
+    return list(embed_records(loaded, _as_records(sequences), options["long_rnas"], choose_maps))

@@ -13,7 +13,7 @@ from stemloop import __version__
 from stemloop.config import Config, resolve_options, schema
 from stemloop.errors import InputError
 from stemloop.parallel import limit_library_threads
-from stemloop.paths import ROOT
+from stemloop.paths import SNAKEFILE
 
 
 def available_cores() -> int:
@@ -83,7 +83,9 @@ def _add_fold(commands: Any) -> None:
         "rescale_reactivities": "",
     }
     keys |= {"constraints": "PATH", "export": "FORMAT", "decoder": "D", "phi": "X", "gamma": "X", "model": "FILE"}
-    _add_config_keys(parser, "fold", keys | {"window": "N", "min_probability": "P", "report": "", "seed": "N"})
+    _add_config_keys(
+        parser, "fold", keys | {"window": "N", "min_probability": "P", "report": "", "device": "D", "seed": "N"}
+    )
     parser.set_defaults(run=_fold)
 
 
@@ -106,6 +108,75 @@ def _add_evaluate(commands: Any) -> None:
     _add_output(parser, "DIR", "Folder for the results.")
     _add_config_keys(parser, "evaluate", {"predictors": "P", "training": "PATH", "style": "S", "slip": "", "seed": "N"})
     parser.set_defaults(run=_evaluate)
+
+
+def _embed(arguments: argparse.Namespace) -> None:
+    options = _options(arguments, "embed")
+    from stemloop.jobs.embed_command import embed_inputs
+
+    count = embed_inputs(options, arguments.out, arguments.threads)
+    print(f"Embedded {count:,} RNA{'s' * (count != 1)}: {arguments.out / 'report.html'}")
+
+
+def _add_embed(commands: Any) -> None:
+    rules = schema("embed")
+    parser = commands.add_parser(
+        "embed",
+        help="write a language model's features of RNAs",
+        description=rules["description"],
+        epilog="example: stemloop embed rnas.fasta --out embedded --features bases matrix",
+    )
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=rules["properties"]["inputs"]["description"])
+    _add_output(parser, "DIR", "Folder for the results.")
+    keys = {"encoder": "E", "features": "F", "long_rnas": "HOW", "valid": "PATH", "device": "D", "seed": "N"}
+    _add_config_keys(parser, "embed", keys)
+    parser.set_defaults(run=_embed)
+
+
+def _model3d(arguments: argparse.Namespace) -> None:
+    options = _options(arguments, "model3d")
+    from stemloop.jobs.model3d_command import model_files
+
+    count = model_files(options, arguments.out, arguments.threads)
+    print(f"Modelled {count:,} RNA{'s' * (count != 1)}: {arguments.out / 'report.html'}")
+
+
+def _add_model3d(commands: Any) -> None:
+    rules = schema("model3d")
+    parser = commands.add_parser(
+        "model3d",
+        help="build coarse-grained 3D models",
+        description=rules["description"],
+        epilog="example: stemloop model3d rnas.fasta --out models --templates solved/",
+    )
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=rules["properties"]["inputs"]["description"])
+    _add_output(parser, "DIR", "Folder for the results.")
+    keys = dict.fromkeys(("alignments", "templates", "natives"), "PATH") | {"network": "FILE", "fold_model": "FILE"}
+    _add_config_keys(parser, "model3d", keys | {"starts": "N", "device": "D", "seed": "N"})
+    parser.set_defaults(run=_model3d)
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from stemloop.jobs.predict import predict_files
+
+    count = predict_files(arguments.model, arguments.inputs, arguments.out, arguments.device, arguments.threads)
+    print(f"Predicted {count:,} RNA{'s' * (count != 1)}: {arguments.out}", file=sys.stderr)
+
+
+def _add_predict(commands: Any) -> None:
+    parser = commands.add_parser(
+        "predict",
+        help="apply a task's model to new sequences",
+        description="Apply a model that the tasks section trained, and write a table like its predictions.tsv.",
+        epilog="example: stemloop predict results/tasks/ires new.fasta --out predictions.tsv",
+    )
+    parser.add_argument("model", type=Path, metavar="MODEL", help="A task's model.safetensors, or its folder.")
+    parser.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="Files or folders of RNAs.")
+    _add_output(parser, "TSV", "The table to write.")
+    parser.add_argument(
+        "--device", choices=("cpu", "gpu"), default="cpu", help="Where the encoder runs. (default: cpu)"
+    )
+    parser.set_defaults(run=_predict)
 
 
 def _count(arguments: argparse.Namespace) -> None:
@@ -175,11 +246,39 @@ def _add_simulate(commands: Any) -> None:
     parser.set_defaults(run=_simulate)
 
 
+def _init(arguments: argparse.Namespace) -> None:
+    from stemloop.project import start_project
+
+    start_project(arguments.folder)
+    print(f"Edit config/config.yaml in {arguments.folder}, and run there: stemloop run, or snakemake --profile slurm")
+
+
+def _add_init(commands: Any) -> None:
+    text = "Make a folder to work in, with the example, its config, the presets and a Slurm profile."
+    parser = commands.add_parser("init", help="start a project folder", description=text)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="It may exist already. No file in it is replaced.")
+    parser.set_defaults(run=_init)
+
+
+def _doctor(arguments: argparse.Namespace) -> None:
+    from stemloop.doctor import examine
+
+    examine(arguments.configfile)
+
+
+def _add_doctor(commands: Any) -> None:
+    text = "Show which programs, models and GPUs were found, and how to get those that a config needs."
+    parser = commands.add_parser("doctor", help="check what is installed", description=text)
+    default = "(default: as for `stemloop run`)"
+    parser.add_argument("--configfile", type=Path, metavar="YAML", help=f"The config to check. {default}")
+    parser.set_defaults(run=_doctor)
+
+
 def _run_workflow(snakemake_arguments: Sequence[str]) -> None:
     scheduling = ("-c", "--cores", "-j", "--jobs", "--profile", "--workflow-profile", "-e", "--executor")
     is_scheduled = "SNAKEMAKE_PROFILE" in os.environ or any(word.startswith(scheduling) for word in snakemake_arguments)
     cores = [] if is_scheduled else ["--cores", str(available_cores())]
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"), *cores, *snakemake_arguments]
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(SNAKEFILE), *cores, *snakemake_arguments]
     os.execv(sys.executable, command)
 
 
@@ -191,7 +290,18 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"stemloop {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in (_add_fold, _add_evaluate, _add_count, _add_bias_model, _add_simulate):
+    for add in (
+        _add_fold,
+        _add_evaluate,
+        _add_embed,
+        _add_predict,
+        _add_model3d,
+        _add_count,
+        _add_bias_model,
+        _add_simulate,
+        _add_init,
+        _add_doctor,
+    ):
         add(commands)
     commands.add_parser(
         "run",

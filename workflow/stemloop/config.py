@@ -54,6 +54,9 @@ def _complete(value: Any, rule: Config, place: str) -> Any:
         return [_complete(item, rule["items"], place) for item in items]
     if "x-short" in rule and isinstance(value, str):
         value = {rule["x-short"]: value}
+    if rule.get("additionalProperties") and isinstance(value, Mapping):  # entries that the user names
+        entry = rule["additionalProperties"]
+        return {str(name): _complete(keys, entry, f"{place}.{name}") for name, keys in value.items()}
     if "properties" in rule and (isinstance(value, Mapping) or (value is None and "null" not in types)):
         return _complete_keys(value or {}, rule, place)
     if isinstance(value, str):
@@ -87,7 +90,9 @@ def _check(value: Any, rule: Config, place: str) -> None:
     for error in Draft202012Validator(rule).iter_errors(value):
         where = ".".join([place, *(step for step in error.absolute_path if isinstance(step, str))])
         message = "needs at least one entry" if error.validator == "minItems" and not error.instance else error.message
-        raise InputError(f"{where}: {message}")
+        if error.validator == "pattern" and "x-pattern" in error.schema:
+            message = f"{error.instance!r} {error.schema['x-pattern']}"
+        raise InputError(f"{where}: {'is required' if error.validator == 'minLength' else message}")
 
 
 def resolve_section(name: str, given: Any) -> Config:

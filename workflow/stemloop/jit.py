@@ -8,13 +8,16 @@ from numba import njit
 Function = Callable[..., Any]  # inside compiled code, Numba's own types stand in for the annotated ones
 
 # Reordered and fused arithmetic lets loops vectorise. NaN and infinity keep their meaning, so checks for them work.
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
-def kernel(function: Function) -> Function:
-    return njit(**_OPTIONS)(function)
+def kernel(function: Function, **options: Any) -> Function:
+    try:
+        return njit(cache=True, **_OPTIONS, **options)(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written, so each run compiles
+        return njit(**_OPTIONS, **options)(function)
 
 
 def inlined(function: Function) -> Function:
     """For helpers of hot loops, where a call would cost more than the work."""
-    return njit(forceinline=True, **_OPTIONS)(function)
+    return kernel(function, forceinline=True)

@@ -15,7 +15,16 @@ Result = TypeVar("Result")
 
 def limit_library_threads() -> None:
     """Jobs spread their own work over the cores they were given. Call this before NumPy is imported."""
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
+
+
+@contextmanager
+def library_threads(threads: int) -> Iterator[None]:
+    """For work that is not spread over processes: let the OpenMP libraries that are loaded use the job's cores."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(threads, "openmp"):
+        yield
 
 
 def batches(items: Iterable[Item], cost: Callable[[Item], float], budget: float) -> Iterator[list[Item]]:

@@ -4,6 +4,9 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+SNAKEFILE = ROOT / "Snakefile"
 BUNDLED_MODELS = {method: ROOT / "resources" / "models" / f"{method}.safetensors" for method in ("loop", "tvae")}
 LOOP_MODEL = BUNDLED_MODELS["loop"]
+BUNDLED_NETWORKS = {name: ROOT / "resources" / "models" / f"{name}.safetensors" for name in ("encoder", "geometry")}
+BUNDLED_ENCODER = BUNDLED_NETWORKS["encoder"]
 RUN_RECORD = "stemloop-run.json"  # lies in every folder of results

@@ -9,20 +9,22 @@ from typing import Any
 
 from stemloop.config import Config, resolve, schema, section_names, source_name
 from stemloop.errors import InputError, located
-from stemloop.formats.reader import PREDICTION_SUFFIXES
+from stemloop.formats.suffixes import PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in
-from stemloop.paths import BUNDLED_MODELS, PACKAGE, ROOT
+from stemloop.paths import BUNDLED_ENCODER, BUNDLED_MODELS, PACKAGE, ROOT
 
 EXAMPLE_CONFIG = ROOT / "config" / "config.yaml"
 
 # A section that names one of these is the user's own, and no tweak of the example.
-_MAIN_INPUTS = {"inputs", "data", "references", "genome", "transcripts", "spike_in"}
+_MAIN_INPUTS = {"inputs", "data", "train", "references", "genome", "transcripts", "spike_in"}
 
 # What a section hands to another that names it, by the kind of input (`x-input` in the schemas).
 _SPLITS = {name: [f"results/curate/{name}.tsv.gz"] for name in ("train", "valid", "test")}
 PRODUCTS = {
     "curate": _SPLITS | {"rnas": [file for files in _SPLITS.values() for file in files]},
     "annotate": {kind: ["results/annotate/structures.tsv.gz"] for kind in ("rnas", "train", "predictions")},
+    "fit_geometry": {"network": ["results/fit_geometry/geometry.safetensors"]},
+    "pretrain": {"encoder": ["results/pretrain/encoder.safetensors"]},
     "fit_loop": {kind: ["results/fit_loop/loop.safetensors"] for kind in ("model", "predictions")},
     "train": {kind: ["results/train/model.safetensors"] for kind in ("model", "predictions")},
     "fold": {kind: ["results/fold/structures.tsv"] for kind in ("rnas", "train", "predictions")},
@@ -44,9 +46,9 @@ def default_configfile(config: Mapping[str, Any], given_files: Collection[object
         return None
     if (own := Path("config/config.yaml")).exists() and own.resolve() != EXAMPLE_CONFIG:
         return own
-    is_complete = any(
-        isinstance(config.get(name), Mapping) and _MAIN_INPUTS & config[name].keys() for name in section_names()
-    )
+    given = [config[name] for name in section_names() if isinstance(config.get(name), Mapping)]
+    given += [entry for section in given for entry in section.values() if isinstance(entry, Mapping)]
+    is_complete = any(_MAIN_INPUTS & keys.keys() for keys in given)
     return None if is_complete else EXAMPLE_CONFIG
 
 
@@ -66,8 +68,14 @@ class Plan:
         annotate = self.config.get("annotate", {"members": []})
         if any(member["source"] == "bpfold" for member in annotate["members"]) and not annotate["bpfold_checkpoints"]:
             raise InputError("annotate.bpfold_checkpoints must name the folder of BPfold's weights")
+        if (pretrain := self.config.get("pretrain")) and pretrain["width"] % (2 * pretrain["heads"]):
+            raise InputError("pretrain.width must be a multiple of twice pretrain.heads")
         for name in self.sections:
-            self._link(self.config[name], schema(name), name, name)
+            if entry_rules := schema(name)["additionalProperties"]:
+                for entry, values in self.config[name].items():
+                    self._link(values, entry_rules, name, f"{name}.{entry}")
+            else:
+                self._link(self.config[name], schema(name), name, name)
 
     def __contains__(self, section: str) -> bool:
         return section in self.sections
@@ -111,10 +119,20 @@ class Plan:
         keys = self.config[section] | {"seed": self.config["seed"]}
         return {key: value for key, value in keys.items() if key not in without and (not only or key in only)}
 
+    def task(self, name: str) -> Config:
+        return self.config["tasks"][name] | {"seed": self.config["seed"]}
+
     def predictor_files(self, sources: Collection[str]) -> list[str]:
         """The models and prediction files behind the sources of `annotate` or `evaluate`."""
         bundled = [str(path) for method, path in BUNDLED_MODELS.items() if method in sources]
         return bundled + self.files(sources, PREDICTION_SUFFIXES)
+
+    def encoder_files(self, source: str) -> list[str]:
+        return (
+            [str(BUNDLED_ENCODER)]
+            if source == "bundled"
+            else without_braces(list({source} - self._words - {"one-hot"}))
+        )
 
     def files(self, entries: Iterable[str], suffixes: Collection[str] = ()) -> list[str]:
         """The entries' files, looking into folders."""
@@ -167,8 +185,12 @@ def _digest(files: Iterable[Path]) -> str:
 
 
 def report_step(section: str) -> dict[str, Any]:
-    """`step` for a report that only plots tables, whose templates are named after the section."""
-    return step("report.tables:write_report", templates=_digest(PACKAGE.glob(f"report/templates/{section}.*")))
+    """`step` for a section's report. One that only plots tables has templates of its name, but no module."""
+    module = section if _module_file(f"stemloop.report.{section}") else "tables"
+    templates = _digest(PACKAGE.glob(f"report/templates/{section}.*"))
+    return step(
+        f"report.{module}:write_report", page=section, templates=templates, about=schema(section)["description"]
+    )
 
 
 def step(function: str, **arguments: Any) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """Running outside programs. No shell is involved, so no text of the user's can become a command."""
 
 import logging
+import os
 import re
 import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 Command = Sequence[object]
 
 _PACKAGES = {
+    "infer_experiment.py": "RSeQC",
     "STAR": "rna-star",
     "hisat2-build": "hisat2",
     "cd-hit-est": "cd-hit",
@@ -26,10 +29,18 @@ _PACKAGES = {
 }
 
 
+def how_to_get(program: str) -> str:
+    return f"install the package {_PACKAGES.get(program, program)}, or add --sdm conda"
+
+
+def find_own_programs() -> None:
+    """Programs that pip installed lie beside the interpreter, even if its environment was never activated."""
+    os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)
+
+
 def require(program: str) -> str:
     if shutil.which(program) is None:
-        package = _PACKAGES.get(program, program)
-        raise InputError(f"{program} is not on PATH; install the package {package}, or add --sdm conda")
+        raise InputError(f"{program} is not on PATH; {how_to_get(program)}")
     return program
 
 

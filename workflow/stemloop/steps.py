@@ -2,16 +2,16 @@
 
 import inspect
 import logging
-import os
 import pkgutil
 import sys
-import traceback
+import time
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from stemloop.errors import InputError, located
 from stemloop.parallel import limit_library_threads
+from stemloop.programs import find_own_programs
 
 LOGS = Path("results/logs")
 _ERROR = "stemloop: error: "
@@ -24,9 +24,8 @@ def run_step(job: Any) -> None:
     warnings = logging.StreamHandler()
     warnings.setLevel(logging.WARNING)
     logging.getLogger().addHandler(warnings)
-    # Programs that pip installed lie beside the interpreter, even if its environment was never activated.
-    os.environ["PATH"] += os.pathsep + str(Path(sys.executable).parent)
-
+    started = time.monotonic()
+    find_own_programs()
     limit_library_threads()
 
     offered = {"threads": job.threads, **dict(job.params.items())}
@@ -39,9 +38,10 @@ def run_step(job: Any) -> None:
     except (InputError, OSError) as error:
         logging.error("%s%s", _ERROR, error)
         sys.exit(1)
-    except Exception:
-        logging.error(traceback.format_exc())
+    except Exception as error:
+        logging.exception("%s%s failed with %r; see %s", _ERROR, job.rule, error, job.log[0])
         sys.exit(1)
+    logging.getLogger(__name__).info("%s took %.1f s", job.rule, time.monotonic() - started)
 
 
 def errors_since(start: float) -> list[str]:

@@ -14,7 +14,7 @@ from urllib.request import urlopen
 from xopen import xopen
 
 from stemloop.errors import InputError, located
-from stemloop.formats.reader import SUFFIXES
+from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import DAMAGED_DATA, uncompressed_name
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-_CELLS_PER_BLOCK = 20_000_000
+from stemloop.datasets.words import Joined, word_profiles
+from stemloop.formats.alphabet import encode
+from stemloop.parallel import batches
+
+_CELLS_PER_BLOCK, _CHECKED = 20_000_000, 8
 _ROUNDING = 1e-6
 
 
@@ -48,4 +52,22 @@ def nearest_neighbours(
     for start in range(0, len(queries) if known else 0, rows):
         block = _identities(queries[start : start + rows], known, threads)
         nearest[start : start + rows], identities[start : start + rows] = block.argmax(axis=1), block.max(axis=1)
+    return nearest, identities.round(6)
+
+
+def close_neighbours(queries: Sequence[str], known: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """`nearest_neighbours` among the few that share the most words with a query, in nearly linear time.
+
+    It finds near copies, which is what leaks; a distant nearest neighbour may be missed.
+    """
+    sequences = [encode(sequence) for sequence in (*queries, *known)]
+    k = 7 if np.median([*map(len, sequences)]) < 300 else 11
+    words = word_profiles(Joined.of(sequences), range(k))
+    of_known = words[len(queries) :].T.tocsr()
+    nearest, identities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
+    for rows in batches(range(len(queries)), lambda _: len(known), _CELLS_PER_BLOCK):
+        for row, shared in zip(rows, (words[rows] @ of_known).toarray(), strict=True):
+            few = np.argpartition(-shared, min(_CHECKED, len(known) - 1))[:_CHECKED]
+            (found,) = _identities([queries[row]], [known[other] for other in few], 1)
+            nearest[row], identities[row] = few[found.argmax()], found.max()
     return nearest, identities.round(6)

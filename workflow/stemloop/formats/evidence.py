@@ -11,10 +11,8 @@ from stemloop.formats.dotbracket import Constraint
 from stemloop.formats.fasta import split_entries
 from stemloop.formats.reactivities import read_profile
 from stemloop.formats.records import Record
+from stemloop.formats.suffixes import CONSTRAINT_SUFFIXES, REACTIVITY_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
-
-REACTIVITY_SUFFIXES = frozenset({".shape", ".map", ".dms", ".dat"})
-CONSTRAINT_SUFFIXES = frozenset({".txt", ".fa", ".fasta", ".dbn", ".db", ".con", ".constraint"})
 
 
 def _loose(name: str) -> str:

@@ -20,14 +20,19 @@ _NAMES = (
     "predictor",
     "other",
     "group",
+    "label",
+    "predicted",
+    "nearest",
+    "template",
+    "file",
 )
 
 
 def write_frame(frame: pd.DataFrame, path: Path, digits: int = 6) -> None:
     names = {
-        name: frame[name].map({text: guarded(text) for text in frame[name].unique()})
-        for name in _NAMES
-        if name in frame
+        name: frame[name].map({text: guarded(text) for text in frame[name].dropna().unique()})
+        for name in (*_NAMES, "prediction")
+        if name in frame and not pd.api.types.is_numeric_dtype(frame[name])
     }
     frame.assign(**names).to_csv(path, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n")
 

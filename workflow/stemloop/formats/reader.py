@@ -13,17 +13,11 @@ from stemloop.formats.reactivities import read_profile
 from stemloop.formats.records import Record
 from stemloop.formats.sequence_tables import find_sequence_header, read_sequence_table
 from stemloop.formats.stockholm import read_stockholm
+from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
 
 log = logging.getLogger(__name__)
 
-SUFFIXES = frozenset(
-    {".fa", ".fasta", ".fas", ".fna", ".ffn", ".frn", ".mfa", ".afa", ".fsa", ".seq", ".txt", ".tsv", ".csv", ".tab"}
-    | {".dbn", ".db", ".dot", ".bracket", ".fold", ".out", ".ct", ".bpseq", ".st", ".sta", ".map"}
-    | {".sto", ".stk", ".stockholm", ".seed"}
-)
-POSTERIOR_SUFFIXES = frozenset({".posteriors", ".post", ".bpp"})
-PREDICTION_SUFFIXES = SUFFIXES | POSTERIOR_SUFFIXES
 _LINES_TO_TELL_FORMAT = 1000
 _OTHER_FORMATS = {"@": "FASTQ", "LOCUS ": "GenBank", "CLUSTAL": "Clustal"}
 

@@ -23,7 +23,14 @@ class Record:
     style: str = ""
     reactivity: Reactivity | None = None
     constraint: Constraint | None = None
+    columns: NDArray[np.bool_] | None = None  # of a row with gaps: which of its columns hold a base
+    label: str | None = None  # None unless it came from a table with that column
+    is_from_table: bool = False
     fault: str = ""  # why it could not be read; only `curate` ever sees such a record
+
+
+def length_of(record: Record) -> int:
+    return len(record.sequence)
 
 
 def record_place(name: str, number: int) -> str:
@@ -54,6 +61,8 @@ def make_record(
                 raise InputError(f"the {what} covers {size} positions but the sequence has {length}")
             return ~np.isin(np.frombuffer(letters.encode(), np.uint8), list(GAPS.encode()))
 
+        if len(letters) != length:
+            record.columns = ungapped("row", len(letters))
         if structure is not None:
             table = parse_structure(structure) if isinstance(structure, str) else structure
             record.structure = table if len(table) == length else restrict(table, ungapped("structure", len(table)))

@@ -25,6 +25,7 @@ _COLUMNS: Columns = {
     "sequence": ("sequence", "seq", "rnasequence", "dnasequence", "sequences", "sequence53"),
     "structure": ("structure", "secondarystructure", "dotbracket", "dbn"),
     "family": ("family",),
+    "label": ("label", "labels", "class", "target"),
     "style": ("style",),
     "reactivity": ("reactivity", "reactivities"),
     "constraint": ("constraint", "constraints"),
@@ -34,7 +35,7 @@ _NO_VALUE = {"", "na", "nan", "n/a", "null", "none"}
 
 def find_sequence_header(lines: Sequence[str]) -> Header | None:
     if header := find_header(lines, _COLUMNS, "sequence"):
-        if "id" not in header.places and 0 not in header.places.values():
+        if "id" not in header.places and (0 not in header.places.values() or header.places.get("label") == 0):
             header.places["id"] = 0
         return header
     # With no header, a table is a name and a sequence on each line.
@@ -66,5 +67,6 @@ def read_sequence_table(lines: Iterable[str], header: Header) -> Iterator[Record
                 reactivity=reactivity,
                 constraint=given.get("constraint"),
             )
+        record.label, record.is_from_table = row.get("label"), True
         record.fault = record.fault and f"line {line}: {record.fault}"
         yield record

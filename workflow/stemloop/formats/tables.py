@@ -15,6 +15,7 @@ SEPARATORS = "\t,;| "
 _LINES_SEARCHED_FOR_HEADER = 100
 _BLOCK = 10_000
 _FORMULA = re.compile(r"'*[=+\-@]")
+_SIGNED_NUMBER = re.compile(r"[+-][0-9.]*")  # such as the labels -1 and +, which are no formulas
 
 Columns = Mapping[str, Sequence[str]]  # our name for a column: the headings it may have, best first
 
@@ -92,7 +93,7 @@ def as_typed(cell: str) -> str:
 
 def guarded(text: str) -> str:
     """What a spreadsheet would run as a formula gets a leading apostrophe, which `as_typed` removes."""
-    return "'" + text if _FORMULA.match(text) else text
+    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
 def text_cell(text: str) -> str:

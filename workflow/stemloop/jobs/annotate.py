@@ -16,7 +16,7 @@ from stemloop.errors import InputError
 from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.formats.frames import write_frame
 from stemloop.formats.reader import read_records, read_structures, stream_records
-from stemloop.formats.records import Record
+from stemloop.formats.records import Record, length_of
 from stemloop.jobs.predictions import pair_probabilities
 from stemloop.jobs.rna_tables import HEADER, compressed_text, rna_table
 from stemloop.jobs.stored import restore, store
@@ -29,14 +29,10 @@ from stemloop.structure.decoders import mea
 _BASES_AT_ONCE = 500_000  # whose pair probabilities are held in memory
 
 
-def _length(record: Record) -> int:
-    return len(record.sequence)
-
-
 def split_inputs(shards: Path, inputs: Sequence[str], shard_bases: int) -> None:
     shards.mkdir(parents=True)
     bare = (Record(record.id, record.sequence, family=record.family) for record in stream_records(map(Path, inputs)))
-    for number, shard in enumerate(batches(bare, _length, shard_bases)):
+    for number, shard in enumerate(batches(bare, length_of, shard_bases)):
         store(shard, shards / f"{number:06d}.pickle")
 
 
@@ -106,7 +102,7 @@ def _annotated(
     records: Sequence[Record], members: Sequence[Config], chosen: Config, outside: Sequence[Path], threads: int
 ) -> Iterator[tuple[Record, float]]:
     used = [(member, weight) for member, weight in zip(members, chosen["weights"], strict=True) if weight]
-    for part in batches(records, _length, _BASES_AT_ONCE):
+    for part in batches(records, length_of, _BASES_AT_ONCE):
         for record, opinions in zip(
             part, _opinions([member for member, _ in used], part, outside, threads), strict=True
         ):

@@ -15,9 +15,9 @@ from stemloop.bias.verdicts import judge_sample
 from stemloop.config import Config
 from stemloop.formats.frames import read_frame, read_frames, write_frame
 from stemloop.jobs.bias_checks import raw_lengths
-from stemloop.jobs.bias_plan import STACKED_RESULTS
 from stemloop.jobs.stored import restore
 from stemloop.provenance import write_run_record
+from stemloop.results import STACKED_RESULTS
 
 _PACKAGES = ("numpy", "scipy", "numba", "pysam", "ViennaRNA", "torch", "scikit-learn", "umap-learn")
 

@@ -8,17 +8,6 @@ from stemloop.formats.sample_sheet import Sample, read_sample_sheet
 from stemloop.plan import without_braces
 
 WORK = "results/work/bias"
-STACKED_RESULTS = (
-    "tests",
-    "verdicts",
-    "regions",
-    "classes",
-    "gaussian_fits",
-    "cluster_fits",
-    "priming",
-    "fragment_lengths",
-)
-BIAS_RESULTS = (*STACKED_RESULTS, "libraries", "correlations", "targets", "explained")
 
 
 def _check_reference(options: Config) -> None:

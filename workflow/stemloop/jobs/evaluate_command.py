@@ -6,7 +6,8 @@ from stemloop.config import Config
 from stemloop.formats.frames import read_frame
 from stemloop.jobs.evaluate import predict, score_predictions
 from stemloop.paths import RUN_RECORD
-from stemloop.report.evaluate import TABLES, write_report
+from stemloop.report.evaluate import write_report
+from stemloop.results import EVALUATE_TABLES
 from stemloop.staging import staged_results
 
 
@@ -14,7 +15,9 @@ def evaluate_files(options: Config, out: Path, threads: int) -> str:
     """Run the whole job, and return each predictor's mean F1 as text."""
     sources = [predictor["source"] for predictor in options["predictors"]]
     inputs = map(Path, [*options["references"], *options["training"], *sources])
-    with staged_results("evaluate", out, {"report.html", *(f"{name}.tsv" for name in TABLES)}, inputs) as scratch:
+    with staged_results(
+        "evaluate", out, {"report.html", *(f"{name}.tsv" for name in EVALUATE_TABLES)}, inputs
+    ) as scratch:
         predictions = [scratch / f"{number}.pickle" for number in range(len(sources))]
         for path, source in zip(predictions, sources, strict=True):
             predict(path, source, options["references"], options["style"], threads)

@@ -11,13 +11,13 @@ from stemloop.config import Config
 from stemloop.datasets.holdout import hold_out
 from stemloop.errors import InputError
 from stemloop.formats.dotbracket import UNPAIRED
+from stemloop.formats.model_file import LOOP_FORMAT, read_model
 from stemloop.formats.reader import read_structures
 from stemloop.formats.records import Record
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.fit import Example, as_example, fit_probing_curve, fit_scores
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.model_file import read_model
 from stemloop.provenance import write_run_record
 from stemloop.structure.tuning import choose_decoder
 
@@ -79,7 +79,7 @@ def fit_loop(model: Path, curve: Path, thresholds: Path, record: Path, options: 
         threads=threads,
         on_step=lambda step, loss: losses.append(f"{step}\t{loss:.5f}\n"),
     )
-    bundled = LoopModel.from_parts(*read_model(LOOP_MODEL))
+    bundled = LoopModel.from_parts(*read_model(LOOP_MODEL, LOOP_FORMAT))
     fitted = LoopModel(scores.astype(np.float32).astype(np.float64), bundled.probing, bundled.decoder)
     decoder, trials = choose_decoder(
         [

@@ -9,7 +9,7 @@ from typing import TypeVar
 from stemloop.config import Config
 from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.reader import read_records
-from stemloop.formats.records import Record
+from stemloop.formats.records import Record, length_of
 from stemloop.jobs.fold_tables import format_rows, read_parts, write_tables
 from stemloop.jobs.stored import restore, store
 from stemloop.parallel import batches, ordered_map, progress
@@ -18,20 +18,15 @@ from stemloop.provenance import write_run_record
 
 Result = TypeVar("Result")
 
-_BASES_PER_TASK = 4000
+_BASES_PER_TASK = 2000
 
 
 def settings_from(options: Config) -> FoldSettings:
     return FoldSettings(**{field.name: options[field.name] for field in fields(FoldSettings)})
 
 
-def _length(record: Record) -> int:
-    return len(record.sequence)
-
-
 def _fold_batch(settings: FoldSettings, finish: Callable[[Folded], Result], records: list[Record]) -> list[Result]:
-    folder = Folder(settings)
-    return [finish(folder(record)) for record in records]
+    return [*map(finish, Folder(settings)(records))]
 
 
 def fold_records(
@@ -41,17 +36,17 @@ def fold_records(
     for record in records:
         check_size(record, settings.samples)
     folder = Folder(settings)
-    tasks = list(batches(records, _length, _BASES_PER_TASK))
-    with progress(sum(map(_length, records)), "nt") as advance:
-        if threads == 1 or len(tasks) < 2:
-            yield from (finish(folder(record, advance)) for record in records)
+    tasks = list(batches(records, length_of, _BASES_PER_TASK))
+    with progress(sum(map(length_of, records)), "nt") as advance:
+        if threads == 1 or len(tasks) < 2 or settings.device == "gpu":  # a forked worker cannot use CUDA
+            yield from (finish(folded) for task in tasks for folded in folder(task, advance))
             return
-        folder(Record("", "GGGGAAAACCCC" * 3))  # loads the compiled code once, before the workers fork
+        folder([Record("", "GGGGAAAACCCC" * 3)])  # loads the compiled code once, before the workers fork
         for task, results in zip(
             tasks, ordered_map(partial(_fold_batch, settings, finish), tasks, threads), strict=True
         ):
             yield from results
-            advance(sum(map(_length, task)))
+            advance(sum(map(length_of, task)))
 
 
 def read_inputs(sources: Config) -> list[Record]:
@@ -67,7 +62,7 @@ def fold_to_tables(records: Sequence[Record], folder: Path, options: Config, thr
 
 
 def record_run(record: Path, options: Config, model: Path | None = None) -> None:
-    settings = settings_from(options)
+    settings = settings_from(options | {"device": "cpu"})
     folder = Folder(replace(settings, model=str(model)) if model else settings)
     write_run_record(
         record,
@@ -84,7 +79,7 @@ def split_inputs(shards: Path, sources: Config, shard_bases: int) -> None:
     for record in records:
         check_size(record, 0)
     shards.mkdir(parents=True)
-    for number, shard in enumerate(batches(records, _length, shard_bases)):
+    for number, shard in enumerate(batches(records, length_of, shard_bases)):
         store(shard, shards / f"{number:06d}.pickle")
 
 

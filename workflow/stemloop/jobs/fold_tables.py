@@ -29,7 +29,6 @@ COLUMNS = {
     "bases.tsv": ("id", "position", "base", "confidence", "entropy"),
     "pairs.tsv": ("id", "i", "j", "probability"),
 }
-EXPORTS = {"dbn": "structures.dbn", "ct": "structures.ct", "bpseq": "bpseq"}
 
 # Looking a number up is several times as fast as formatting it. No entropy reaches 16 bits.
 _THOUSANDTHS = np.array([f"{k / 1000:.3f}" for k in range(16_000)], object)

@@ -7,7 +7,7 @@ from typing import Any
 
 from stemloop.config import resolve_options, schema
 from stemloop.formats.dotbracket import PairTable, parse_structure
-from stemloop.formats.records import Record
+from stemloop.formats.records import Record, length_of
 from stemloop.jobs.fold import fold_records, settings_from
 from stemloop.parallel import batches, ordered_map
 from stemloop.predictors.outside import read_predictions
@@ -56,7 +56,7 @@ def _as_structure(pairs: PairProbabilities) -> PairTable:
 
 def structures(source: str, records: Sequence[Record], threads: int) -> Sequence[PairTable | None]:
     if source == "vienna_mfe":
-        parts = ordered_map(_mfe_structures, list(batches(records, lambda record: len(record.sequence), 4000)), threads)
+        parts = ordered_map(_mfe_structures, list(batches(records, length_of, 4000)), threads)
         return [structure for part in parts for structure in part]
     if _is_ours(source):
         return [*map(parse_structure, _fold(source, records, threads, "structure"))]

@@ -1,5 +1,8 @@
 """The models that a `train` section asks for: its own, its ablations, and a student."""
 
+import re
+from pathlib import PurePath
+
 from stemloop.config import Config
 from stemloop.errors import InputError
 from stemloop.plan import short_digest
@@ -20,7 +23,12 @@ _EXAMPLE_KEYS = (
     "candidates",
     "seed",
 )
-_NOT_FOR_FITTING = ("ablations", "compress", "student_layers", "student_width", "prune")
+_NOT_FOR_FITTING = ("ablations", "compress", "student_layers", "student_width", "student_steps", "prune")
+
+
+def _word(value: object) -> str:
+    """A setting as part of a file's name."""
+    return re.sub(r"[^\w.-]", "-", PurePath(str(value)).name.lower().removesuffix(".safetensors"))
 
 
 class TrainPlan:
@@ -35,18 +43,21 @@ class TrainPlan:
                 raise InputError(
                     "train.ablations: homology and loop_model cannot change in a model that has start_from"
                 )
-            self.variants["_".join(f"{key}-{value}".lower() for key, value in changes.items()) or MAIN] = (
-                options | changes
-            )
+            name = "_".join(f"{key}-{_word(value)}" for key, value in changes.items()) or MAIN
+            if self.variants.setdefault(name, options | changes) != options | changes:
+                raise InputError(f"train.ablations: two would be named {name}; rename one's embedding")
         if options["compress"]:
             width = options["student_width"]
             sizes = {"encoder_layers": options["student_layers"], "width": width, "pair_width": width // 2, "heads": 2}
-            self.variants[STUDENT] = options | sizes | {"decoder_layers": 1, "decoder_width": width}
+            self.variants[STUDENT] = (
+                options | sizes | {"decoder_layers": 1, "decoder_width": width, "embedding": "one-hot"}
+            )
             if options["start_from"]:  # a student starts from nothing all the same
                 self.variants[STUDENT] |= {
                     "learning_rate": _RATE,
                     "steps": max(options["steps"], _FEWEST_STUDENT_STEPS),
                 }
+            self.variants[STUDENT]["steps"] = options["student_steps"] or self.variants[STUDENT]["steps"]
         for variant in self.variants.values():
             heads_of_decoder = max(variant["heads"] * variant["decoder_width"] // variant["width"], 1)
             if variant["width"] % variant["heads"] or variant["decoder_width"] % heads_of_decoder:

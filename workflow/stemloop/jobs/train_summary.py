@@ -10,11 +10,12 @@ import torch
 
 from stemloop.config import Config
 from stemloop.formats.frames import read_frame, write_frame
+from stemloop.formats.model_file import TVAE_FORMAT, read_model
 from stemloop.jobs.stored import restore
 from stemloop.jobs.train import calibrated
+from stemloop.models.devices import load_weights, weights_of
 from stemloop.models.quantisation import pruned
 from stemloop.predictors.loading import load_tvae
-from stemloop.predictors.model_file import read_model
 from stemloop.predictors.tvae.examples import Example
 from stemloop.predictors.tvae.fit import labelled_batch
 from stemloop.provenance import write_run_record
@@ -24,8 +25,7 @@ _RNAS_TIMED, _RNAS_PER_BATCH = 160, 8
 
 def compress(model: Path, prepared: Path, compressed: Path, prune: float) -> None:
     whole = load_tvae(model)
-    weights = pruned({name: value.numpy() for name, value in whole.network.state_dict().items()}, prune)
-    whole.network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+    load_weights(whole.network, pruned(weights_of(whole.network), prune))
     whole.save(compressed, quantise=True)
     small, score = calibrated(load_tvae(compressed), restore(prepared).valid)
     counts = {key: value for key, value in whole.notes.items() if isinstance(value, int)}
@@ -55,16 +55,16 @@ def summarise(
     """`prepared` holds each model's examples."""
     rows, valid = [], {path: restore(path).valid[0] for path in set(prepared)}
     for model, examples in zip(models, prepared, strict=True):
-        description, tensors = read_model(model)
+        description, tensors = read_model(model, TVAE_FORMAT)
         network_bytes = sum(array.nbytes for name, array in tensors.items() if name.startswith("network/"))
         sizes = {
             "network_kb": network_bytes // 1000,
             "file_kb": model.stat().st_size // 1000,
             "profiles": len(description["families"]),
         }
-        rows.append(
-            {"model": model.stem} | description["notes"] | sizes | {"network_ms": _milliseconds(model, valid[examples])}
-        )
+        # A time differs from run to run, and tells something only beside another.
+        speed = {"network_ms": _milliseconds(model, valid[examples]) if len(models) > 1 else None}
+        rows.append({"model": model.stem} | description["notes"] | sizes | speed)
     write_frame(pd.DataFrame(rows), record.parent / "models.tsv")
     write_frame(pd.concat(read_frame(curve).assign(model=curve.stem) for curve in curves), record.parent / "curves.tsv")
     write_run_record(record, "train", options, ("numpy", "numba", "torch", "rapidfuzz"))

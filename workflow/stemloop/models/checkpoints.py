@@ -1,13 +1,14 @@
 """Where a training run stands, in a safetensors file, so that a killed run resumes."""
 
 import json
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
@@ -24,6 +25,14 @@ class Progress:
     def validations_since_best(self) -> int:
         losses = [loss for _, _, loss in self.history]
         return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+
+
+def _digest(place: str, tensors: Mapping[str, Tensor]) -> str:
+    """safetensors notices a truncated file, but not changed bytes."""
+    digest = zlib.crc32(place.encode())
+    for name in sorted(tensors):
+        digest = zlib.crc32(tensors[name].numpy().tobytes(), zlib.crc32(name.encode(), digest))
+    return str(digest)
 
 
 @dataclass(frozen=True)
@@ -43,26 +52,25 @@ class Checkpoint:
         }
         unfinished = self.path.with_suffix(".part")
         unfinished.parent.mkdir(parents=True, exist_ok=True)
-        save_file(
-            tensors,
-            unfinished,
-            {"progress": json.dumps({"run": self.run, "step": progress.step, "history": progress.history})},
-        )
+        place = json.dumps({"run": self.run, "step": progress.step, "history": progress.history})
+        unfinished.write_bytes(save(tensors, {"progress": place, "digest": _digest(place, tensors)}))
         unfinished.replace(self.path)
 
     def restore(self, model: nn.Module, optimisers: Sequence[Optimizer]) -> Progress:
         if not self.path.exists():
             return Progress()
-        parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
         try:
             with safe_open(self.path, "pt") as file:
-                saved = json.loads(file.metadata()["progress"])
-                for part, _, name in (key.partition("/") for key in list(file.keys())):
-                    parts[part][name] = file.get_tensor(f"{part}/{name}")
+                notes, tensors = file.metadata() or {}, {key: file.get_tensor(key) for key in list(file.keys())}
         except SafetensorError:
-            raise InputError(f"{self.path}: the checkpoint is damaged; delete it to train afresh") from None
-        if saved["run"] != self.run:
+            notes, tensors = {}, {}
+        if notes.get("digest") != _digest(notes.get("progress", ""), tensors):
+            raise InputError(f"{self.path}: the checkpoint is damaged; delete it to train afresh")
+        if (saved := json.loads(notes["progress"]))["run"] != self.run:
             return Progress()
+        parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, value in tensors.items():
+            parts[key.partition("/")[0]][key.partition("/")[2]] = value
         model.load_state_dict(parts["model"])
         for number, optimiser in enumerate(optimisers):
             states: dict[int, dict[str, Tensor]] = defaultdict(dict)

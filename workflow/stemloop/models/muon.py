@@ -36,6 +36,6 @@ class Muon(torch.optim.Optimizer):
             )
         for alike in by_shape.values():
             for (matrix, _), update in zip(
-                alike, _orthogonalised(torch.stack([pull for _, pull in alike])), strict=True
+                alike, _orthogonalised(torch.stack([pull.flatten(1) for _, pull in alike])), strict=True
             ):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.view_as(matrix), alpha=group["lr"])

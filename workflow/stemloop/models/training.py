@@ -2,9 +2,11 @@
 
 import copy
 import logging
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, distributed, nn
 
@@ -12,6 +14,8 @@ from stemloop.models.checkpoints import Checkpoint, Progress
 from stemloop.models.muon import Muon
 
 log = logging.getLogger(__name__)
+
+_PRETRAINED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,11 @@ class Schedule:
     clip: float | None = 1.0  # the largest gradient norm
     validate_every: int | None = None  # and after the last step
     patience: int | None = None  # validations without a new best before stopping
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Schedule":
+        """From a section's keys of the same names."""
+        return cls(**{field.name: options[field.name] for field in fields(cls) if field.name in options})
 
     def rate(self, step: int) -> float:
         share = min(20 * step / self.steps, 1 - (step - 1) / self.steps) if self.decays else 1
@@ -37,6 +46,13 @@ def use_one_thread() -> None:
 def process_rank() -> int:
     """This process's number under torchrun, else 0."""
     return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def seed_step(seed: int, step: int) -> np.random.Generator:
+    """Seed PyTorch for this step and process, and return a generator for the step's other draws."""
+    rng = np.random.default_rng([seed, step, process_rank()])
+    torch.manual_seed(rng.integers(2**31))
+    return rng
 
 
 def _average_gradients(model: nn.Module) -> None:
@@ -62,16 +78,20 @@ def train(
     validation_loss: Callable[[], float] | None = None,
     *,
     muon_matrices: Collection[Tensor] = (),
+    pretrained: Collection[Tensor] = (),
     checkpoint: Checkpoint | None = None,
 ) -> list[tuple[int, float, float]]:
     """Minimise `batch_loss(step)`, and return each validation as (step, mean training loss, validation loss).
 
-    AdamW moves all but the `muon_matrices`. The model ends in evaluation mode, with the weights that validated best.
+    AdamW moves all but the `muon_matrices`, and `pretrained` weights at a tenth of the rate.
+    The model ends in evaluation mode, with the weights that validated best.
     A resumed run equals an unbroken one if `batch_loss` draws its randomness from the step.
     """
-    others = [parameter for parameter in model.parameters() if not any(parameter is matrix for matrix in muon_matrices)]
+    apart = {*map(id, muon_matrices), *map(id, pretrained)}
+    others = [parameter for parameter in model.parameters() if id(parameter) not in apart]
+    groups: list[dict[str, Any]] = [{"params": others}, {"params": list(pretrained), "share": _PRETRAINED_SHARE}]
     optimisers: list[torch.optim.Optimizer] = [
-        torch.optim.AdamW(others, weight_decay=schedule.weight_decay, fused=True)
+        torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     ]
     optimisers += [Muon(muon_matrices, schedule.weight_decay)] if muon_matrices else []
     progress, losses = checkpoint.restore(model, optimisers) if checkpoint else Progress(), []
@@ -92,7 +112,8 @@ def train(
         if schedule.clip:
             nn.utils.clip_grad_norm_(model.parameters(), schedule.clip, foreach=True)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = schedule.rate(progress.step)
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.rate(progress.step) * group.get("share", 1)
             optimiser.step()
         if validation_loss and (
             progress.step % (schedule.validate_every or schedule.steps) == 0 or progress.step == schedule.steps

@@ -12,6 +12,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from stemloop.models.encoders import Encoder
+from stemloop.models.encoding import encode_rnas
 from stemloop.models.tvae_layers import Beliefs, Graph, Layer, attention_mask, with_neighbours
 
 EMPTY_PLACE = 5  # after A, C, G, U and any other base
@@ -70,7 +72,14 @@ def _projection(inputs: int, width: int) -> nn.Module:
 
 
 class Tvae(nn.Module):
-    def __init__(self, architecture: Architecture, base_features: int, pair_features: int, rna_features: int) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        base_features: int,
+        pair_features: int,
+        rna_features: int,
+        language_model: Encoder | None = None,
+    ) -> None:
         super().__init__()
         self.architecture = a = architecture
         self.embed_bases = _projection(5 * (EMPTY_PLACE + 1) + base_features + rna_features, a.width)
@@ -89,6 +98,15 @@ class Tvae(nn.Module):
         seen = width + a.conditional * (2 * pair_width + 2)
         self.infer = nn.Sequential(nn.Linear(3 * seen, 2 * width), nn.SiLU(), nn.Linear(2 * width, 2 * a.latent_width))
         self.from_latent = nn.Linear(a.latent_width, width, bias=False)
+        self.language_model: Encoder | None = None
+        if language_model:
+            self.add_language_model(language_model)
+
+    def add_language_model(self, encoder: Encoder) -> None:
+        """It stays frozen, and at first changes nothing, so a trained network can take one on."""
+        self.language_model = encoder.requires_grad_(False)
+        self.embed_language = nn.Linear(encoder.width, self.architecture.width, bias=False)
+        nn.init.zeros_(self.embed_language.weight)
 
     def layer_matrices(self) -> list[Tensor]:
         layers = (*self.encoder.named_parameters(), *self.decoder.named_parameters())
@@ -111,6 +129,11 @@ class Tvae(nn.Module):
         # Hiding whole bases makes it harder to learn an RNA by heart.
         letters = with_neighbours(functional.dropout1d(letters, self.architecture.dropout, self.training), 2)
         bases = self.embed_bases(torch.cat([letters, 2 * batch.of_bases, 2 * of_rnas], dim=1))
+        if self.language_model:
+            is_base = graph.position >= 0
+            rnas = [rna.numpy() for rna in batch.bases[is_base].cpu().split(graph.lengths.tolist())]
+            embedded = torch.cat([rna.bases for rna in encode_rnas(self.language_model.eval(), rnas)])
+            bases = bases.index_add(0, is_base.nonzero()[:, 0], self.embed_language(embedded).to(bases.dtype))
         pairs = self.embed_pairs(2 * torch.cat([batch.of_pairs, of_rnas[graph.i]], dim=1))
         pairs = 0.5 * pairs + self.pair_kinds(5 * batch.bases[graph.i] + batch.bases[graph.j])
         mask = attention_mask(graph, self.architecture.span, self.architecture.span_growth)

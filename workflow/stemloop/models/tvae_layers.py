@@ -62,8 +62,8 @@ class Beliefs(NamedTuple):
     @torch.no_grad()
     def pair_context(self, graph: Graph) -> Tensor:
         """What a pair should know of its rivals, and of helices that start or end within it, which it would cross."""
-        balance = graph.to_bases(self.at_i[:, None], self.at_j[:, None]).diff(dim=1)[:, 0].cumsum(0)
-        unbalanced = (balance[graph.j - 1] - balance[graph.i]).abs().log1p()
+        balance = graph.to_bases(self.at_i[:, None], self.at_j[:, None]).diff(dim=1)[:, 0].double().cumsum(0)
+        unbalanced = (balance[graph.j - 1] - balance[graph.i]).float().abs().log1p()
         return torch.stack([self.at_i, self.at_j, self.unpaired[graph.i], self.unpaired[graph.j], unbalanced], dim=1)
 
 

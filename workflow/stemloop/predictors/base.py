@@ -1,7 +1,8 @@
 """What every predictor takes and gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,3 +45,12 @@ class Predictor(Protocol):
         """The decoder and thresholds that did best on validation data."""
 
     def predict(self, query: Query, samples: int, seed: int) -> Ensemble: ...
+
+
+@runtime_checkable
+class BatchPredictor(Protocol):
+    """A predictor whose second half is faster on many RNAs at once. `predict` is both halves on one."""
+
+    def gather(self, query: Query, samples: int, seed: int) -> Any: ...
+
+    def conclude(self, gathered: Sequence[Any], samples: int) -> list[Ensemble]: ...

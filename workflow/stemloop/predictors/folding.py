@@ -2,9 +2,9 @@
 
 import logging
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
 from stemloop.formats.records import Reactivity, Record
-from stemloop.predictors.base import Query
+from stemloop.predictors.base import BatchPredictor, Ensemble, Query
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import Opinions
 from stemloop.predictors.windows import predict_in_windows
@@ -44,6 +44,7 @@ class FoldSettings:
     window: int
     probe: str
     rescale_reactivities: bool
+    device: str
     seed: int
 
 
@@ -130,7 +131,10 @@ class Folder:
 
     def __init__(self, settings: FoldSettings) -> None:
         self.settings = settings
-        self.predictor = load_predictor(settings.method, settings.model, settings.families, settings.style)
+        self.predictor = load_predictor(
+            settings.method, settings.model, settings.families, settings.style, settings.device
+        )
+        self._takes_batches = isinstance(self.predictor, BatchPredictor)
         name = None if settings.decoder == "auto" else settings.decoder
         if name is None and (settings.phi is None) != (settings.gamma is None):
             name = "mea" if settings.phi is None else "gha"  # a threshold asks for its own decoder
@@ -139,14 +143,32 @@ class Folder:
             self.predictor.decoder, **{key: value for key, value in chosen.items() if value is not None}
         )
 
-    def __call__(self, record: Record, advance: Callable[[int], object] = lambda bases: None) -> Folded:
-        settings = self.settings
+    def __call__(
+        self, records: Sequence[Record], advance: Callable[[int], object] = lambda bases: None
+    ) -> list[Folded]:
+        """`advance` is told of the bases finished."""
+        settings, predictor = self.settings, self.predictor
+        queries, ensembles, gathered = [], {}, {}
+        for number, record in enumerate(records):
+            with located(f"record {record.id!r}"):
+                constraint = record.constraint and _within_reach(record.constraint, record.sequence, settings.window)
+                queries.append(query := Query(record.sequence, _usable_reactivity(record, settings), constraint))
+                # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
+                seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
+                if self._takes_batches and len(record.sequence) <= settings.window:
+                    gathered[number] = cast(BatchPredictor, predictor).gather(query, settings.samples, seed)
+                    advance(len(record.sequence))
+                else:
+                    ensembles[number] = predict_in_windows(
+                        predictor, query, settings.window, settings.samples, seed, advance
+                    )
+        if gathered:
+            concluded = cast(BatchPredictor, predictor).conclude([*gathered.values()], settings.samples)
+            ensembles.update(zip(gathered, concluded, strict=True))
+        return [self._decode(record, queries[k].constraint, ensembles[k]) for k, record in enumerate(records)]
+
+    def _decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble) -> Folded:
         with located(f"record {record.id!r}"):
-            constraint = record.constraint and _within_reach(record.constraint, record.sequence, settings.window)
-            query = Query(record.sequence, _usable_reactivity(record, settings), constraint)
-            # Seeded by the sequence, so a result does not depend on an RNA's name, its neighbours or the threads.
-            seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-            ensemble = predict_in_windows(self.predictor, query, settings.window, settings.samples, seed, advance)
             pairs = ensemble.pairs
             structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
             if record.constraint is not None and constraint is not None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stemloop.errors import InputError
+from stemloop.formats.model_file import LOOP_FORMAT, TVAE_FORMAT, read_model
 from stemloop.paths import BUNDLED_MODELS
 from stemloop.predictors.base import Predictor
-from stemloop.predictors.model_file import LOOP_FORMAT, read_model
 
 if TYPE_CHECKING:
     from stemloop.predictors.tvae.model import TvaeModel
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def load_model(path: Path) -> Any:
     """A LoopModel or a TvaeModel, whichever the file holds."""
-    description, tensors = read_model(path)
+    description, tensors = read_model(path, LOOP_FORMAT, TVAE_FORMAT)
     if description["format"] == LOOP_FORMAT:
         from stemloop.predictors.loop.model import LoopModel
 
@@ -35,27 +35,32 @@ def load_tvae(source: str | Path) -> "TvaeModel":
 
 
 @lru_cache(maxsize=4)
-def _prepared(path: Path, families: tuple[Path, ...], style: str, _modified: tuple[int, ...]) -> Predictor:
+def _prepared(path: Path, families: tuple[Path, ...], style: str, device: str, _modified: tuple[int, ...]) -> Predictor:
     model = load_model(path)
     if model.method != "tvae":
-        if families:
-            raise InputError(f"the {model.method} method uses no families")
+        if families or device == "gpu":
+            raise InputError(f"the {model.method} method uses no families and no GPU")
         return model
+    from stemloop.models.devices import choose_device
+
     if families:
         from stemloop.predictors.homology.families import library_from_files
 
         model = model.with_profiles(library_from_files(families))
+    model.network.to(choose_device(device))
     return replace(model, style=style)
 
 
-def load_predictor(method: str, model: str | None, families: Sequence[str], style: str) -> Predictor:
+def load_predictor(method: str, model: str | None, families: Sequence[str], style: str, device: str) -> Predictor:
     if method == "vienna":
-        if model or families:
-            raise InputError("the vienna method takes no model and no families")
+        if model or families or device == "gpu":
+            raise InputError("the vienna method takes no model, no families and no GPU")
         from stemloop.predictors.vienna import Vienna
 
         return Vienna()
     path, sources = Path(model) if model else BUNDLED_MODELS[method], tuple(map(Path, families))
     if missing := next((file for file in (path, *sources) if not file.exists()), None):
         raise InputError(f"{missing}: no such file")
-    return _prepared(path.resolve(), sources, style, tuple(file.stat().st_mtime_ns for file in (path, *sources)))
+    return _prepared(
+        path.resolve(), sources, style, device, tuple(file.stat().st_mtime_ns for file in (path, *sources))
+    )

@@ -7,8 +7,9 @@ import numpy as np
 
 from stemloop.errors import located
 from stemloop.formats.posteriors import read_posteriors
-from stemloop.formats.reader import POSTERIOR_SUFFIXES, PREDICTION_SUFFIXES, stream_file
+from stemloop.formats.reader import stream_file
 from stemloop.formats.records import Record
+from stemloop.formats.suffixes import POSTERIOR_SUFFIXES, PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
 from stemloop.programs import run
 from stemloop.structure.probabilities import PairProbabilities

@@ -1,6 +1,5 @@
 """Long RNAs, as overlapping windows stitched together. Time and memory grow linearly with length."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -10,12 +9,7 @@ from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.jit import kernel
 from stemloop.predictors.base import Ensemble, Predictor, Query
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
-
-
-def window_starts(length: int, window: int) -> list[int]:
-    """Evenly spaced, each overlapping the next by half or more."""
-    count = 1 + math.ceil(max(length - window, 0) / (window // 2))
-    return np.linspace(0, max(length - window, 0), count).round().astype(int).tolist()
+from stemloop.structure.windows import window_starts
 
 
 def _trust(start: int, window: int, length: int) -> NDArray[np.float64]:

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from stemloop.formats.frames import columns, read_frame, records
-from stemloop.jobs.bias_plan import BIAS_RESULTS
 from stemloop.report.page import write_page
+from stemloop.results import BIAS_RESULTS
 
 # The plots along each target are drawn for this many points at most. The tables always hold everything.
 _POINTS_PLOTTED = 600_000

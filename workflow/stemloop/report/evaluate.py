@@ -5,13 +5,13 @@ from pathlib import Path
 from stemloop.formats.frames import read_frame, records
 from stemloop.report.layout import layout
 from stemloop.report.page import write_page
+from stemloop.results import EVALUATE_TABLES
 
-TABLES = ("per_rna", "references", "summary", "comparisons", "groups", "densities")
 _BASES_DRAWN = 1_500_000
 
 
 def write_report(report: Path, record: Path) -> None:
-    tables = {name: read_frame(record.parent / f"{name}.tsv") for name in TABLES}
+    tables = {name: read_frame(record.parent / f"{name}.tsv") for name in EVALUATE_TABLES}
     references, per_rna = tables.pop("references"), tables.pop("per_rna").fillna({"structure": ""})
     by_predictor = dict(list(per_rna.groupby("predictor", sort=False)))
     shown = int((references["length"].cumsum() * (len(by_predictor) + 1) <= _BASES_DRAWN).sum())

@@ -13,7 +13,8 @@ _TEMPLATES = Environment(
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
 
 
-def write_page(report: Path, name: str, record: Path, data: Any, **context: Any) -> None:
+def write_page(report: Path, name: str, record: Path | None, data: Any, **context: Any) -> None:
     """Fill `name`.html. Its script, `name`.js, finds `data` as DATA."""
-    page = _TEMPLATES.get_template(f"{name}.html").render(name=name, run=read_run_record(record), data=data, **context)
+    run = record and read_run_record(record)
+    page = _TEMPLATES.get_template(f"{name}.html").render(name=name, run=run, data=data, **context)
     report.write_text(page, encoding="utf-8")

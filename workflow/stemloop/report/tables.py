@@ -7,6 +7,6 @@ from stemloop.formats.frames import read_frame, records
 from stemloop.report.page import write_page
 
 
-def write_report(report: Path, record: Path, tables: Sequence[Path]) -> None:
-    """The page is named after the results' folder, and gets each table under its file's name."""
-    write_page(report, report.parent.name, record, {table.stem: records(read_frame(table)) for table in tables})
+def write_report(report: Path, record: Path, tables: Sequence[Path], page: str) -> None:
+    """The page gets each table under its file's name."""
+    write_page(report, page, record, {table.stem: records(read_frame(table)) for table in tables})

@@ -9,15 +9,17 @@ import numpy as np
 from numpy import uint64 as at
 from numpy.typing import NDArray
 
-from stemloop.formats.alphabet import Bases
+from stemloop.formats.alphabet import CAN_PAIR, Bases
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.jit import kernel
 
 UNALIGNED = -1
 GAP_OPENING = 60
-_GAP_EXTENSION, _END_GAP = 6, 3
-_STATE_SCORE, _STATE_BY_CHANCE = 14, 0.4
+GAP_EXTENSION, END_GAP = 6, 3
+STATE_SCORE, STATE_BY_CHANCE = 14, 0.4
 _IMPOSSIBLE = -(10**8)
+_AFFINITY_SCORE, _PAIR_SCORE = 30, 8
+_REACH, _SLIP, _SLIP_COST = 12, 5, 0.08  # how far realigning may move a base, and looks around its partner
 
 # Between two bases: the same, a transition, or a transversion. N scores nothing.
 SUBSTITUTION = np.zeros((5, 4))
@@ -48,40 +50,43 @@ def columns_of(bases: Bases, structure: PairTable) -> Columns:
 
 
 @kernel
-def align(
-    bases: Bases, states: NDArray[np.float64], columns: Columns, start: int, stop: int
+def _align(
+    bases: Bases, states: NDArray[np.float64], columns: Columns, start: int, bonus: NDArray[np.int16], band: NDArray
 ) -> tuple[float, NDArray[np.int32]]:
-    """The best affine alignment to columns [start, stop), with cheap end gaps: its score, and each column's base."""
-    n, m = len(bases), stop - start
+    """`bonus` is [base, column]. Base i stays within the columns [band[0, i], band[1, i]), which never move left."""
+    n, m = bonus.shape
     emission, by_column = np.zeros((5, m), np.int32), np.empty((4, m), np.int32)
-    emission[:4] = columns.emission[:, start:stop]
-    by_column[:2], by_column[2:] = columns.state[:, start:stop], columns.gap[:, start:stop]
+    emission[:4] = columns.emission[:, start : start + m]
+    by_column[:2], by_column[2:] = columns.state[:, start : start + m], columns.gap[:, start : start + m]
     matrices = np.empty((3, n + 1, m + 1), np.int32)
     best, inserting, matched = matrices[0], matrices[1], matrices[2]
-    best[0], inserting[0] = -_END_GAP * np.arange(m + 1), _IMPOSSIBLE
+    best[0], inserting[0] = -END_GAP * np.arange(m + 1), _IMPOSSIBLE
+    best[1:, m] = best[n] = _IMPOSSIBLE
     for i in range(at(n)):
         free = 1 - states[0, i] - states[1, i]
-        level = np.int32(16 * _STATE_SCORE * (free - _STATE_BY_CHANCE))
+        level = np.int32(16 * STATE_SCORE * (free - STATE_BY_CHANCE))
         if_opens, if_closes = (
-            np.int32(_STATE_SCORE * (states[0, i] - free)),
-            np.int32(_STATE_SCORE * (states[1, i] - free)),
+            np.int32(STATE_SCORE * (states[0, i] - free)),
+            np.int32(STATE_SCORE * (states[1, i] - free)),
         )
-        base, row = at(bases[i]), i + at(1)
-        for j in range(at(m)):
+        base, row, low, high = at(bases[i]), i + at(1), at(band[0, i]), at(band[1, i])
+        for j in range(at(band[1, i - at(1)]) if i else high, high):
+            best[i, j + at(1)] = inserting[i, j + at(1)] = _IMPOSSIBLE
+        for j in range(low, high):
             agreement = np.int32(level + if_opens * by_column[0, j] + if_closes * by_column[1, j]) >> np.int32(4)
-            matched[row, j + at(1)] = best[i, j] + emission[base, j] + agreement
-        for j in range(at(1), at(m + 1)):
+            matched[row, j + at(1)] = best[i, j] + emission[base, j] + agreement + bonus[i, j]
+        for j in range(low + at(1), high + at(1)):
             inserting[row, j] = max(
-                np.int32(inserting[i, j] - _GAP_EXTENSION), np.int32(best[i, j] - by_column[3, j - at(1)])
+                np.int32(inserting[i, j] - GAP_EXTENSION), np.int32(best[i, j] - by_column[3, j - at(1)])
             )
-        best[row, 0] = left = -_END_GAP * np.int64(row)
+        best[row, low] = left = _IMPOSSIBLE if low else -END_GAP * np.int64(row)
         deleting = np.int64(_IMPOSSIBLE)
-        for j in range(at(1), at(m + 1)):
-            deleting = max(deleting - _GAP_EXTENSION, left - by_column[2, j - at(1)])
+        for j in range(low + at(1), high + at(1)):
+            deleting = max(deleting - GAP_EXTENSION, left - by_column[2, j - at(1)])
             left = np.int64(max(matched[row, j], inserting[row, j]))
             best[row, j] = max(left, deleting)
 
-    last_column, last_row = best[:, m] - _END_GAP * np.arange(n, -1, -1), best[n] - _END_GAP * np.arange(m, -1, -1)
+    last_column, last_row = best[:, m] - END_GAP * np.arange(n, -1, -1), best[n] - END_GAP * np.arange(m, -1, -1)
     score = max(last_column.max(), last_row.max())
     base_of = np.full(m, UNALIGNED, np.int32)
     y, x = (last_column.argmax(), m) if last_column.max() == score else (n, last_row.argmax())
@@ -98,9 +103,59 @@ def align(
         else:
             end, x = x, x - 1
             while (
-                x > 0
-                and max(matched[y, x], inserting[y, x]) - by_column[2, x] - _GAP_EXTENSION * (end - x - 1) != value
+                x > 0 and max(matched[y, x], inserting[y, x]) - by_column[2, x] - GAP_EXTENSION * (end - x - 1) != value
             ):
                 x -= 1
             value = max(matched[y, x], inserting[y, x])
+    for column, place in enumerate(base_of):
+        if place != UNALIGNED:
+            score -= bonus[place, column]
     return score / 10, base_of
+
+
+@kernel
+def align(
+    bases: Bases, states: NDArray[np.float64], columns: Columns, start: int, stop: int
+) -> tuple[float, NDArray[np.int32]]:
+    """The best affine alignment to columns [start, stop), with cheap end gaps: its score, and each column's base."""
+    band = np.zeros((2, len(bases)), np.int64)
+    band[1] = stop - start
+    return _align(bases, states, columns, start, np.zeros((len(bases), stop - start), np.int16), band)
+
+
+@kernel
+def realign(
+    bases: Bases,
+    states: NDArray[np.float64],
+    affinity: NDArray[np.float32],
+    columns: Columns,
+    start: int,
+    partner: NDArray[np.int16],
+    share: NDArray[np.uint8],
+    base_of: NDArray[np.int32],
+) -> tuple[float, NDArray[np.int32]]:
+    """Improve an alignment, which saw each strand of a helix alone, by drawing strands into register.
+
+    A base gains in a paired column if it can pair with the base in the partner column, and by its `affinity`
+    ([base, base], from 0 to 1) for the bases around that one. The score leaves those gains out.
+    """
+    n, m = len(bases), len(base_of)
+    near = base_of.astype(np.int64)
+    first = int(np.argmax(base_of != UNALIGNED))
+    near[:first] = np.maximum(base_of[first] - np.arange(first, 0, -1), 0)
+    for column in range(max(first, 1), m):
+        near[column] = max(near[column], near[column - 1])
+    bonus, pull = np.zeros((n, m), np.int16), np.empty(2 * _REACH + 1, np.float32)
+    for column in np.flatnonzero(partner != UNPAIRED):
+        facing, low, high = near[partner[column]], max(near[column] - _REACH, 0), min(near[column] + _REACH + 1, n)
+        pull[:] = 0
+        for j in range(max(facing - _SLIP, 0), min(facing + _SLIP + 1, n)):
+            closeness, row = np.float32(1 - _SLIP_COST * abs(j - facing)), affinity[j, low:high]
+            for k in range(len(row)):
+                pull[k] = max(pull[k], closeness * row[k])
+        for i in range(low, high):
+            fit = _PAIR_SCORE if CAN_PAIR[bases[i], bases[facing]] else -_PAIR_SCORE
+            bonus[i, column] = share[column] / 16 * (_AFFINITY_SCORE * pull[i - low] + fit)
+    places = np.arange(n)
+    band = np.stack((np.searchsorted(near, places - _REACH) - 1, np.searchsorted(near, places + _REACH + 1) + 1))
+    return _align(bases, states, columns, start, bonus, np.clip(band, 0, m))

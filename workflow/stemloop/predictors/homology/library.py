@@ -1,7 +1,7 @@
 """A library of profiles. Each is estimated from three or more related RNAs, and holds none of their sequences."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from stemloop.predictors.homology.alignment import (
     Columns,
     align,
     columns_of,
+    realign,
     states_of,
 )
 from stemloop.predictors.homology.relatives import Relatives
@@ -68,14 +69,24 @@ class Library:
         order, text = np.argsort(self.lengths, kind="stable"), self.emission.argmax(axis=0).astype(np.uint8).tobytes()
         return order, self.lengths[order], [text[self.starts[k] : self.starts[k + 1]] for k in order]
 
-    def ranked(self, bases: Bases) -> NDArray[np.int64]:
-        """The profiles of about this length, by the identity of their consensus to the RNA."""
+    @cached_property
+    def _numbered_families(self) -> tuple[dict[str, int], NDArray[np.int64]]:
+        numbers = {family: number for number, family in enumerate(dict.fromkeys(self.families))}
+        return numbers, np.array([numbers[family] for family in self.families], np.int64)
+
+    def shortlist(self, bases: Bases, count: int, hidden: Collection[str] = ()) -> NDArray[np.int64]:
+        """The profiles whose consensus is most like the RNA, shortest first, without the `hidden` families."""
         order, lengths, consensus = self._by_length
         low, high = np.searchsorted(lengths, [len(bases) / _LENGTH_RATIO, len(bases) * _LENGTH_RATIO + 1])
-        identity = cdist([bases.tobytes()], consensus[low:high], scorer=Indel.normalized_similarity, dtype=np.float32)[
-            0
-        ]
-        return order[low + np.argsort(-identity, kind="stable")]
+        profiles, consensus = order[low:high], consensus[low:high]
+        (identity,) = cdist([bases.tobytes()], consensus, scorer=Indel.normalized_similarity, dtype=np.float32)
+        if hidden:
+            numbers, families = self._numbered_families
+            is_shown = ~np.isin(families[profiles], [numbers.get(family, -1) for family in hidden])
+            profiles, identity = profiles[is_shown], identity[is_shown]
+        if len(profiles) <= count:
+            return profiles
+        return profiles[identity >= np.partition(identity, -count)[-count]][:count]
 
 
 EMPTY = Library(
@@ -97,10 +108,13 @@ def estimate_profile(members: Sequence[Record], family: str) -> Library:
     length, columns = len(centre.sequence), columns_of(encode(centre.sequence), centre.structure)
     bases, states, gaps = np.zeros((5, length)), np.zeros((2, length)), np.zeros((2, length))
     votes = Counter[tuple[int, int]]()
+    centre_partner, certain = centre.structure.astype(np.int16), np.full(length, 16, np.uint8)
     for member in members:
         assert member.structure is not None
         own, own_states = encode(member.sequence), states_of(member.structure)
+        affinity = (member.structure[:, None] == np.arange(len(own))).astype(np.float32)
         base_of = align(own, own_states, columns, 0, length)[1]
+        base_of = realign(own, own_states, affinity, columns, 0, centre_partner, certain, base_of)[1]
         aligned = np.flatnonzero(base_of != UNALIGNED)
         bases[own[base_of[aligned]], aligned] += 1
         states[:, aligned] += own_states[:, base_of[aligned]]
@@ -120,10 +134,11 @@ def estimate_profile(members: Sequence[Record], family: str) -> Library:
         if partner[i] == partner[j] == UNPAIRED:
             partner[[i, j]], share[[i, j]] = (j, i), round(16 * count / min(depth[i], depth[j]))
     # Each base seen lends weight to those that tend to replace it, which smooths the few counts.
-    emission = 20 * np.log(np.maximum(np.exp(SUBSTITUTION.T / 20) @ (bases / depth), 0.3))
+    emission = 20 * np.log(np.maximum(np.exp(SUBSTITUTION.T / 20) @ (bases / depth), 0.4))
+    emission *= 1 - 0.2 * share / 16  # paired bases change together, and more freely
     emission[:, bases.sum(axis=0) < 2] = 0  # a column of one member would be that member's sequence
     nearby_gaps = np.array([np.convolve(row, [0.3, 0.6, 1, 0.6, 0.3])[2:-2] for row in gaps]) / len(members)
-    gap = GAP_OPENING * (1.1 - 0.6 * np.minimum(3 * nearby_gaps, 1) ** 0.5)
+    gap = GAP_OPENING * (0.9 - 0.5 * np.minimum(3 * nearby_gaps, 1) ** 0.5)
     return Library(
         emission.round().astype(np.int8),
         (16 * states / depth).round().astype(np.uint8),

@@ -1,5 +1,6 @@
 """The profiles that fit an RNA best, with their pairs projected onto it."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 from stemloop.formats.alphabet import CAN_PAIR, Bases
 from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.jit import kernel
-from stemloop.predictors.homology.alignment import UNALIGNED, Columns, align
+from stemloop.predictors.homology.alignment import UNALIGNED, Columns, align, realign
+from stemloop.predictors.homology.library import Library
+from stemloop.predictors.homology.screen import LANES, screen
 
-PROFILES_ALIGNED = 28
+_SCREENED, _ALIGNED, _REALIGNMENTS = 4 * LANES, 10, 2
 
 
 class Hits(NamedTuple):
@@ -24,34 +27,52 @@ class Hits(NamedTuple):
 
 
 @kernel
-def search(
+def _project_onto(
     bases: Bases,
-    pairing: NDArray[np.float32],
+    states: NDArray[np.float64],
+    affinity: NDArray[np.float32],
     profiles: NDArray[np.int64],
     columns: Columns,
     starts: NDArray,
-    partner: NDArray,
-    share: NDArray,
+    partners_of: NDArray,
+    shares_of: NDArray,
 ) -> Hits:
-    """`pairing` holds the loop model's probabilities. A hit gains by each pair that can form, most if it covaries."""
+    """A hit gains by each pair that can form, most if the loop model favours it or it covaries."""
     count, n = len(profiles), len(bases)
-    states = np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)
     scores, partners = np.zeros(count), np.full((count, n), UNPAIRED, np.int32)
     shares, matches = np.full((count, n), np.nan, np.float32), np.zeros((count, n), np.float32)
     for hit, profile in enumerate(profiles):
-        start = starts[profile]
-        scores[hit], base_of = align(bases, states, columns, start, starts[profile + 1])
+        start, stop = starts[profile], starts[profile + 1]
+        partner, share = partners_of[start:stop], shares_of[start:stop]
+        scores[hit], base_of = align(bases, states, columns, start, stop)
+        for _ in range(_REALIGNMENTS):
+            earlier = base_of
+            scores[hit], base_of = realign(bases, states, affinity, columns, start, partner, share, earlier)
+            if (base_of == earlier).all():
+                break
         for column, i in enumerate(base_of):
             if i == UNALIGNED:
                 continue
             shares[hit, i] = 0
             matches[hit, i] = columns.emission[bases[i], start + column] / 20 if bases[i] < 4 else 0
-            other = partner[start + column]
-            if other != UNPAIRED and base_of[other] != UNALIGNED:
-                j, weight = base_of[other], share[start + column] / 16
+            if partner[column] != UNPAIRED and base_of[partner[column]] != UNALIGNED:
+                j, weight = base_of[partner[column]], share[column] / 16
                 partners[hit, i], shares[hit, i] = j, weight
                 if j < i:
-                    has_changed = min(matches[hit, i], matches[hit, j]) < 0.2
-                    scores[hit] += weight * (1 + pairing[j, i] + has_changed if CAN_PAIR[bases[i], bases[j]] else -2.5)
+                    gain = 0.7 + 2 * affinity[j, i] + (min(matches[hit, i], matches[hit, j]) < 0.2)
+                    scores[hit] += weight * (gain if CAN_PAIR[bases[i], bases[j]] else -2.5)
     order = np.argsort(-scores)
     return Hits(profiles[order], scores[order], partners[order], shares[order], matches[order])
+
+
+def search(
+    bases: Bases, pairing: NDArray[np.float32], library: Library, hidden: Collection[str] = ()
+) -> tuple[Hits, float]:
+    """The hits, and by how much the best profile leads the crowd. `pairing` holds the loop model's probabilities."""
+    states = np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)
+    profiles = library.shortlist(bases, _SCREENED, hidden)
+    rough = screen(bases, states, library.columns, library.starts[profiles], library.lengths[profiles])
+    order = np.argsort(-rough, kind="stable")
+    lead = rough[order[0]] - rough[order[len(order) // 4]] if len(order) else 0.0
+    tables = (library.columns, library.starts, library.partner, library.share)
+    return _project_onto(bases, states, np.sqrt(pairing + pairing.T), profiles[order[:_ALIGNED]], *tables), lead

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
+from stemloop.formats.model_file import LOOP_FORMAT, Tensors, write_model
+from stemloop.jit import kernel
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
 from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, pair_probabilities
 from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SHAPES, tables
-from stemloop.predictors.model_file import LOOP_FORMAT, Tensors, write_model
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 
@@ -31,10 +32,11 @@ class ProbingCurve:
         return np.exp(np.nan_to_num(np.interp(reactivity, self.reactivities, self.scores)))
 
 
+@kernel
 def _domains(forced: PairTable) -> NDArray[np.int32]:
     """Number the loops of the forced pairs, and each forced pair apart, so that no pair can cross or split one."""
     domain, enclosing = np.zeros(len(forced), np.int32), [0]
-    for position, partner in enumerate(forced.tolist()):
+    for position, partner in enumerate(forced):
         if partner == UNPAIRED:
             domain[position] = enclosing[-1]
         elif partner > position:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from stemloop.models.encoders import Encoder
 from stemloop.models.tvae import EMPTY_PLACE, Architecture, Batch, Tvae
 from stemloop.models.tvae_layers import Graph
 from stemloop.predictors.tvae.candidates import (
@@ -18,8 +19,8 @@ from stemloop.predictors.tvae.candidates import (
 _GAP = 2
 
 
-def new_network(architecture: Architecture) -> Tvae:
-    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES + 1)
+def new_network(architecture: Architecture, language_model: Encoder | None = None) -> Tvae:
+    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES + 1, language_model)
 
 
 def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: torch.device | None = None) -> Batch:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import PairTable
-from stemloop.predictors.tvae.candidates import LOOP_PROBABILITY, Candidates
+from stemloop.predictors.tvae.candidates import LOOP_CROSSING, LOOP_PROBABILITY, Candidates
 from stemloop.structure.decoders import gha
 from stemloop.structure.metrics import f1
 from stemloop.structure.probabilities import PairProbabilities
@@ -32,15 +32,23 @@ def sigmoid(x: Probabilities) -> Probabilities:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Where no profile scores `gate` a base, the loop model is mixed in at `loop_share`. Then log-odds are scaled."""
+    """Where no profile scores `gate` a base, the loop model is mixed in at `loop_share`. Then log-odds are scaled.
+
+    The loop model knows no pseudoknots, so it loses `knot_trust` of its say over pairs that would make one.
+    """
 
     loop_share: float = 0.0
     gate: float = 1.0
     slope: float = 1.0
     offset: float = 0.0
+    knot_trust: float = 0.0
 
     def __call__(self, candidates: Candidates, p: Probabilities) -> PairProbabilities:
         share = self.loop_share * sigmoid((self.gate - candidates.support[0]) / _GATE_WIDTH)
+        if self.knot_trust:
+            free = np.maximum(1 - candidates.of_bases[:, :2].sum(axis=1, dtype=np.float64), 0)
+            crosses = np.minimum(candidates.of_pairs[:, LOOP_CROSSING].astype(np.float64), 1)
+            share = share * (1 - self.knot_trust * crosses * free[candidates.i] * free[candidates.j])
         blended = (1 - share) * p + share * candidates.of_pairs[:, LOOP_PROBABILITY].astype(np.float64)
         scaled = sigmoid(self.slope * logit(blended) + self.offset)
         return PairProbabilities(len(candidates.bases), candidates.i, candidates.j, scaled).capped()
@@ -58,10 +66,12 @@ def calibrate(sets: Sequence[Sequence[Case]], with_loop_model: bool) -> Calibrat
         )
 
     f1s = {
-        choice: best_f1(Calibration(*choice)) for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)
+        choice: best_f1(Calibration(*choice, knot_trust=1.0))
+        for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)
     }
     # Held-out families are still more like the training data than new ones, so ties go to the loop model.
-    blend = Calibration(*max(choice for choice, value in f1s.items() if value >= max(f1s.values()) - _TIE))
+    tied = [choice for choice, value in f1s.items() if value >= max(f1s.values()) - _TIE]
+    blend = Calibration(*max(tied, key=lambda choice: (choice[0], f1s[choice])), knot_trust=1.0)
     rows = [
         (logit(blend(c, p).p), known[c.i] == c.j, np.full(len(p), 1 / len(cases) / len(known)))
         for cases in sets

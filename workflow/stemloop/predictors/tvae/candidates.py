@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,7 @@ from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
 from stemloop.jit import kernel
 from stemloop.predictors.base import Query
 from stemloop.predictors.homology.library import Library
-from stemloop.predictors.homology.search import PROFILES_ALIGNED, Hits, search
+from stemloop.predictors.homology.search import Hits, search
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.structure.decoders import mea
 from stemloop.structure.pairs import MIN_SPAN
@@ -21,10 +20,9 @@ from stemloop.structure.probabilities import PairProbabilities
 Matrix = NDArray[np.float32]
 
 PAIR_FEATURES, BASE_FEATURES, SUPPORT_FEATURES = 16, 13, 6
-LOOP_PROBABILITY, LOOP_LOG_PROBABILITY = 0, 1  # places among the pair features
-_HITS_USED = 10
-# About one in twenty RNAs of held-out families has a profile that scores above this line.
-_CHANCE_SCORE, _CHANCE_SCORE_PER_BASE = 70, 0.35
+LOOP_PROBABILITY, LOOP_LOG_PROBABILITY, LOOP_CROSSING = 0, 1, 8  # places among the pair features
+# About one in ten RNAs of held-out families has a profile that scores above this line.
+_CHANCE_SCORE, _CHANCE_SCORE_PER_BASE = 85, 0.35
 _SHARPNESS = (3.0, 15.0, 8.0)  # score gaps that cost a hit a factor of e: the best hits, many hits, complete ones alone
 
 
@@ -134,7 +132,8 @@ def _describe_pairs(
     bases: Bases, first: Matrix, second: Matrix, projected: NDArray[np.float32], i: NDArray, j: NDArray
 ) -> Matrix:
     n, features = len(bases), np.empty((len(i), PAIR_FEATURES), np.float32)
-    features[:, 8], features[:, 9] = np.log1p(_crossing(first, i, j)) / 2, np.log1p(_crossing(projected[1], i, j)) / 2
+    features[:, LOOP_CROSSING] = np.log1p(_crossing(first, i, j)) / 2
+    features[:, 9] = np.log1p(_crossing(projected[1], i, j)) / 2
     for k in range(len(i)):
         a, b, row = i[k], j[k], features[k]
         row[LOOP_PROBABILITY], row[LOOP_LOG_PROBABILITY] = first[a, b], np.log(first[a, b] + 1e-4) / 5 + 1
@@ -155,11 +154,10 @@ def _describe_pairs(
     return features
 
 
-def _support(hits: Hits, length: int, is_complete: NDArray[np.bool_]) -> NDArray[np.float32]:
+def _support(hits: Hits, lead: float, length: int, is_complete: NDArray[np.bool_]) -> NDArray[np.float32]:
     if not len(hits.scores):
         return np.zeros(SUPPORT_FEATURES, np.float32)
-    best, lead = hits.scores[0], hits.scores[0] - hits.scores[3 * len(hits.scores) // 4]
-    of_complete = hits.scores[is_complete].max(initial=0)
+    best, of_complete = hits.scores[0], hits.scores[is_complete].max(initial=0)
     return np.array(
         [
             best / length,
@@ -178,18 +176,11 @@ def find_candidates(
 ) -> Candidates:
     """`hidden` names families whose profiles are passed over."""
     bases, length = encode(sequence), len(sequence)
-    ranked = library.ranked(bases)
-    if hidden:
-        ranked = np.fromiter(
-            islice((k for k in ranked if library.families[k] not in hidden), PROFILES_ALIGNED), np.int64
-        )
-    hits = search(
-        bases, loops.first, ranked[:PROFILES_ALIGNED], library.columns, library.starts, library.partner, library.share
-    )
+    hits, lead = search(bases, loops.first, library, hidden)
     is_complete = library.is_complete[hits.profiles]
-    gaps = (hits.scores - hits.scores[:1])[:_HITS_USED]
+    gaps = hits.scores - hits.scores[:1]
     weights = np.exp(gaps / np.array(_SHARPNESS)[:, None])
-    weights[2] *= is_complete[:_HITS_USED]
+    weights[2] *= is_complete
     # Complete profiles speak only if they are nearly as good as the best.
     weights /= weights.sum(axis=1, keepdims=True) + np.array([[1e-9], [1e-9], [0.02]])
     projected, free = _project(hits, weights)
@@ -204,8 +195,8 @@ def find_candidates(
         loops.second.sum(axis=1) + loops.second.sum(axis=0),
         *free,
     ]
-    of_bases += [projected[1].sum(axis=1), projected[1].sum(axis=0), fitting @ ~np.isnan(hits.shares[:_HITS_USED])]
-    of_bases += [fitting @ hits.matches[:_HITS_USED], np.exp(-places / 8), np.exp(-places[::-1] / 8)]
+    of_bases += [projected[1].sum(axis=1), projected[1].sum(axis=0), fitting @ ~np.isnan(hits.shares)]
+    of_bases += [fitting @ hits.matches, np.exp(-places / 8), np.exp(-places[::-1] / 8)]
     of_bases.append(np.full(length, np.log(min(length, 512) / 100)))
     return Candidates(
         bases,
@@ -213,7 +204,7 @@ def find_candidates(
         j,
         _describe_pairs(bases, loops.first, loops.second, projected, i, j).astype(np.float16),
         np.array(of_bases, np.float16).T,
-        _support(hits, length, is_complete),
+        _support(hits, lead, length, is_complete),
         library.families[hits.profiles[0]] if len(hits.profiles) else "",
         float(hits.scores[0]) if len(hits.profiles) else 0.0,
     )

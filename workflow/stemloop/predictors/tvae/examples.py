@@ -1,12 +1,13 @@
 """Training examples in which no RNA sees a profile that it, or a near copy of it, went into."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from stemloop.datasets.knots import knot_domains
 from stemloop.formats.dotbracket import PairTable
 from stemloop.formats.records import Record
 from stemloop.parallel import ordered_map
@@ -20,6 +21,7 @@ _FOLDS, _NEAR_COPY = 6, 0.82
 # Sparse labels would teach "no relative, so few pairs", so only well-paired RNAs stand for unseen families.
 _LEAST_PAIRED_IF_UNSEEN, _MOST_UNSEEN_PER_FAMILY = 0.35, 20
 _UNSEEN_SHARE, _FAMILY_EXPONENT, _KNOT_WEIGHT = 0.35, 0.3, 3.0
+_DOMAIN_SHARE, _MOST_DOMAINS_PER_FAMILY = 0.12, 300
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Example:
     structure: PairTable
     is_complete: bool
     weight: float = 1.0  # how often it is drawn
+
+    def __len__(self) -> int:
+        return len(self.structure)
 
 
 def _folds(relatives: Sequence[Relatives], rng: np.random.Generator) -> np.ndarray:
@@ -57,11 +62,28 @@ def _unseen_weights(records: Sequence[Record], weights: np.ndarray, rng: np.rand
     return unseen * _UNSEEN_SHARE / (1 - _UNSEEN_SHARE) * weights.sum() / max(unseen.sum(), 1e-9)
 
 
-def as_example(record: Record, evidence: Evidence) -> Example:
+def _weighted_domains(
+    records: Sequence[Record], weights: np.ndarray, rng: np.random.Generator
+) -> dict[int, list[tuple[Record, float]]]:
+    """By RNA, the pseudoknots that stand for short ones of unseen families."""
+    taken, domains = Counter[str](), []
+    for number in rng.permutation(np.flatnonzero(weights)).tolist():
+        for domain in knot_domains(records[number], rng):
+            if taken[domain.family] < _MOST_DOMAINS_PER_FAMILY:
+                taken[domain.family] += 1
+                domains.append((number, domain))
+    shares = np.array([taken[domain.family] ** (_FAMILY_EXPONENT - 1) for _, domain in domains])
+    by_rna = defaultdict(list)
+    for (number, domain), share in zip(domains, shares / max(shares.sum(), 1e-9), strict=True):
+        by_rna[number].append((domain, share * _DOMAIN_SHARE * weights.sum()))
+    return by_rna
+
+
+def as_example(record: Record, evidence: Evidence, hidden: Collection[str] = ()) -> Example:
     assert record.structure is not None
     loops = loop_evidence(evidence.loop_model, Query(record.sequence))
     return Example(
-        find_candidates(record.sequence, loops, evidence.library, evidence.take_all),
+        find_candidates(record.sequence, loops, evidence.library, evidence.take_all, hidden),
         record.structure,
         record.style != "core",
     )
@@ -72,6 +94,7 @@ def _examples_of_fold(
     relatives: Sequence[Relatives],
     folds: np.ndarray,
     weights: np.ndarray,
+    domains: dict[int, list[tuple[Record, float]]],
     evidence: Evidence,
     homology: bool,
     fold: int,
@@ -82,7 +105,7 @@ def _examples_of_fold(
     kindred: dict[str, set[str]] = defaultdict(set)  # one family can go by several names
     for record, kin in zip(records, relatives, strict=True):
         kindred[record.family].update([record.family], (records[k].family for k in kin.others[:5]))
-    examples = []
+    examples, of_fold = [], replace(evidence, library=library)
     for number in np.flatnonzero((folds == fold) & (weights[0] > 0)).tolist():
         record = records[number]
         assert record.structure is not None
@@ -91,6 +114,8 @@ def _examples_of_fold(
             if weight:
                 candidates = find_candidates(record.sequence, loops, library, evidence.take_all, hidden)
                 examples.append(Example(candidates, record.structure, record.style != "core", weight))
+        for domain, weight in domains[number]:
+            examples.append(replace(as_example(domain, of_fold, kindred[record.family]), weight=weight))
     return examples
 
 
@@ -106,5 +131,6 @@ def training_examples(
     """Each RNA with the profiles of the other folds, and many a second time with those of its family hidden too."""
     rng = np.random.default_rng(seed)
     both = np.array([weights, _unseen_weights(records, weights, rng) * homology])
-    of_fold = partial(_examples_of_fold, records, relatives, _folds(relatives, rng), both, evidence, homology)
+    folds, domains = _folds(relatives, rng), _weighted_domains(records, weights, rng)
+    of_fold = partial(_examples_of_fold, records, relatives, folds, both, domains, evidence, homology)
     return [example for examples in ordered_map(of_fold, range(_FOLDS), threads) for example in examples]

@@ -8,7 +8,8 @@ from torch import Tensor
 
 from stemloop.config import Config
 from stemloop.models.checkpoints import Checkpoint
-from stemloop.models.training import Schedule, process_rank, train
+from stemloop.models.devices import device_of
+from stemloop.models.training import Schedule, seed_step, train
 from stemloop.models.tvae import Batch, Losses, Tvae
 from stemloop.parallel import batches
 from stemloop.predictors.tvae.batches import as_batch
@@ -17,10 +18,6 @@ from stemloop.predictors.tvae.examples import Example
 _VALIDATION_BATCH = 4000
 _TEACHER_SHARE = 0.7
 _LARGEST_WEIGHT = 4  # times the mean: an RNA that is drawn more often is learnt by heart
-
-
-def _length(example: Example) -> int:
-    return len(example.structure)
 
 
 def labelled_batch(examples: Sequence[Example], device: torch.device) -> tuple[Batch, Tensor]:
@@ -34,10 +31,10 @@ def labelled_batch(examples: Sequence[Example], device: torch.device) -> tuple[B
 @torch.no_grad()
 def validation_losses(network: Tvae, sets: Sequence[Sequence[Example]]) -> Losses:
     """The mean over the sets of each one's mean loss."""
-    device, by_set = next(network.parameters()).device, []
+    device, by_set = device_of(network), []
     torch.manual_seed(0)
     for examples in sets:
-        parts = list(batches(examples, _length, _VALIDATION_BATCH))
+        parts = list(batches(examples, len, _VALIDATION_BATCH))
         losses = [[float(loss) for loss in network.losses(*labelled_batch(part, device))] for part in parts]
         by_set.append(np.average(losses, axis=0, weights=[len(part) for part in parts]))
     return Losses(*torch.tensor(np.mean(by_set, axis=0)))
@@ -52,15 +49,14 @@ def fit_network(
     teacher: Tvae | None = None,
 ) -> list[tuple[int, float, float]]:
     """With a `teacher`, its probabilities make up most of the target."""
-    device, wanted = next(network.parameters()).device, np.array([example.weight for example in examples])
+    device, wanted = device_of(network), np.array([example.weight for example in examples])
     bounds = np.cumsum(np.minimum(wanted, _LARGEST_WEIGHT * wanted.mean()))
     weights = (options["alpha"], options["beta"], network.architecture.conditional)
 
     def batch_loss(step: int) -> Tensor:
-        rng = np.random.default_rng([options["seed"], step, process_rank()])
-        torch.manual_seed(rng.integers(2**31))
+        rng = seed_step(options["seed"], step)
         drawn = (examples[np.searchsorted(bounds, rng.random() * bounds[-1])] for _ in range(options["batch_bases"]))
-        batch, truth = labelled_batch(next(batches(drawn, _length, options["batch_bases"])), device)
+        batch, truth = labelled_batch(next(batches(drawn, len, options["batch_bases"])), device)
         soft_truth = None
         if teacher is not None:
             with torch.no_grad():
@@ -69,18 +65,11 @@ def fit_network(
         beta = weights[1] * min(5 * step / options["steps"], 1)
         return network.losses(batch, truth, soft_truth).total(weights[0], beta, weights[2])
 
-    schedule = Schedule(
-        options["steps"],
-        options["learning_rate"],
-        options["weight_decay"],
-        validate_every=options["validate_every"],
-        patience=options["patience"],
-    )
     matrices = network.layer_matrices() if options["optimiser"] == "muon" else ()
     return train(
         network,
         batch_loss,
-        schedule,
+        Schedule.of(options),
         lambda: float(validation_losses(network, valid).total(*weights)),
         muon_matrices=matrices,
         checkpoint=checkpoint,

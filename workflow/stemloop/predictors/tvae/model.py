@@ -1,22 +1,25 @@
 """A trained TVAE with its profiles and its loop model: the predictor, and its file."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from isal import isal_zlib
 
 from stemloop.formats.dotbracket import UNPAIRED, Constraint
+from stemloop.formats.model_file import TVAE_FORMAT, Tensors, below, grouped, write_model
+from stemloop.models.devices import device_of, load_weights, weights_of
+from stemloop.models.encoders import new_encoder
 from stemloop.models.quantisation import dequantised, quantised
 from stemloop.models.training import use_one_thread
 from stemloop.models.tvae import Architecture, Batch, Encoding, Tvae
 from stemloop.predictors.base import Ensemble, Query
 from stemloop.predictors.homology.library import EMPTY, Library
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.model_file import TVAE_FORMAT, Tensors, write_model
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.calibration import Calibration
 from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence, supporting_family
@@ -52,8 +55,13 @@ def _inflated(stored: np.ndarray, like: np.ndarray) -> np.ndarray:
     return np.frombuffer(bytearray(isal_zlib.decompress(stored.tobytes())), like.dtype).reshape(*like.shape[:-1], -1)
 
 
-def _below(tensors: Tensors, prefix: str) -> Tensors:
-    return {name.removeprefix(prefix): array for name, array in tensors.items() if name.startswith(prefix)}
+class Gathered(NamedTuple):
+    """What is known of an RNA before the network runs."""
+
+    candidates: Candidates
+    constraint: Constraint | None
+    loop_samples: np.ndarray | None
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -70,41 +78,59 @@ class TvaeModel:
     def with_profiles(self, library: Library) -> "TvaeModel":
         return replace(self, evidence=replace(self.evidence, library=Library.join([self.evidence.library, library])))
 
-    def _draw(self, batch: Batch, encoding: Encoding, count: int, seed: int) -> np.ndarray:
+    def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
         """[draw, pair]"""
-        architecture = self.network.architecture
-        noise = latent_noise(count, len(batch.bases), architecture.latent_width, architecture.conditional, seed)
-        parts = noise.split(max(_BASES_DECODED_AT_ONCE // len(batch.bases), 1))
-        return torch.cat([self.network.sample(batch, encoding, part) for part in parts]).double().numpy()
+        architecture, places = self.network.architecture, batch.graph.owner.bincount().tolist()
+        noises = [
+            latent_noise(count, size, architecture.latent_width, architecture.conditional, seed)
+            for size, seed in zip(places, seeds, strict=True)
+        ]
+        parts = torch.cat(noises, dim=1).to(batch.bases.device).split(max(_BASES_DECODED_AT_ONCE // sum(places), 1))
+        return torch.cat([self.network.sample(batch, encoding, part) for part in parts])
 
     @torch.inference_mode()
-    def network_probabilities(self, candidates: Candidates, style: str, samples: int = 0, seed: int = 0) -> np.ndarray:
-        """[row, pair]: the prediction, and then each draw's."""
-        if not len(candidates.i):
-            return np.zeros((1 + samples, 0))
-        batch = as_batch([candidates], [style == "complete"])
+    def network_probabilities(
+        self, rnas: Sequence[Candidates], is_complete: Sequence[bool], samples: int = 0, seeds: Sequence[int] = ()
+    ) -> list[np.ndarray]:
+        """For each RNA, [row, pair]: the prediction, and then each draw's."""
+        ends = np.cumsum([len(rna.i) for rna in rnas])
+        if not ends[-1]:
+            return [np.zeros((1 + samples, 0))] * len(rnas)
+        batch = as_batch(rnas, is_complete, device_of(self.network))
         encoding = self.network.encode(batch)
-        predicted = self.network.predict(batch, encoding).double().numpy()[None]
-        return np.concatenate([predicted, self._draw(batch, encoding, samples, seed)]) if samples else predicted
+        rows = [self.network.predict(batch, encoding)[None]]
+        rows += [self._draw(batch, encoding, samples, seeds)] if samples else []
+        return np.split(torch.cat(rows).double().cpu().numpy(), ends[:-1], axis=1)
 
-    def predict(self, query: Query, samples: int, seed: int) -> Ensemble:
+    def gather(self, query: Query, samples: int, seed: int) -> Gathered:
         loops = loop_evidence(self.evidence.loop_model, query, samples, seed)
         candidates = find_candidates(query.sequence, loops, self.evidence.library, self.evidence.take_all)
-        candidates = _allowed(candidates, query.constraint)
-        rows = self.network_probabilities(candidates, self.style, samples, seed)
-        predicted, draws = rows[0], rows[1:]
+        return Gathered(_allowed(candidates, query.constraint), query.constraint, loops.samples, seed)
+
+    def conclude(self, gathered: Sequence[Gathered], samples: int) -> list[Ensemble]:
+        rnas, seeds = [rna.candidates for rna in gathered], [rna.seed for rna in gathered]
+        rows = self.network_probabilities(rnas, [self.style == "complete"] * len(rnas), samples, seeds)
+        return [self._ensemble(rna, own[0], own[1:]) for rna, own in zip(gathered, rows, strict=True)]
+
+    def _ensemble(self, rna: Gathered, predicted: np.ndarray, draws: np.ndarray) -> Ensemble:
+        candidates, constraint = rna.candidates, rna.constraint
         pairs, decode = self.calibration(candidates, predicted), replace(self.decoder, name="gha", phi=_SAMPLE_PHI)
-        if query.constraint is not None:
-            pairs = _certainly_paired(pairs, ~query.constraint.may_stay_unpaired)
-        if loops.samples is not None:
-            draws = member_probabilities(candidates, pairs.p, draws, loops.samples)
-        drawn = np.array([decode(replace(pairs, p=p), query.constraint) for p in draws], np.int32).reshape(
-            samples, pairs.length
+        if constraint is not None:
+            pairs = _certainly_paired(pairs, ~constraint.may_stay_unpaired)
+        if len(draws) and rna.loop_samples is not None:
+            draws = member_probabilities(candidates, pairs.p, draws, rna.loop_samples)
+        drawn = np.array([decode(replace(pairs, p=p), constraint) for p in draws], np.int32)
+        return Ensemble(
+            pairs.select(pairs.p > SMALLEST_PROBABILITY),
+            drawn.reshape(len(draws), pairs.length),
+            (supporting_family(candidates),),
         )
-        return Ensemble(pairs.select(pairs.p > SMALLEST_PROBABILITY), drawn, (supporting_family(candidates),))
+
+    def predict(self, query: Query, samples: int, seed: int) -> Ensemble:
+        return self.conclude([self.gather(query, samples, seed)], samples)[0]
 
     def save(self, path: Path, *, quantise: bool = False) -> None:
-        weights = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
+        weights = weights_of(self.network)
         loop_description, loop_tensors = self.evidence.loop_model.parts() if self.evidence.loop_model else (None, {})
         groups = {
             "network": quantised(weights) if quantise else weights,
@@ -118,25 +144,20 @@ class TvaeModel:
             "all_pairs": self.evidence.take_all,
             "families": self.evidence.library.families,
             "loop": loop_description,
+            "encoder": self.network.language_model and self.network.language_model.description,
             "notes": self.notes,
         }
-        write_model(
-            path,
-            TVAE_FORMAT,
-            description,
-            {f"{group}/{name}": array for group, arrays in groups.items() for name, array in arrays.items()},
-        )
+        write_model(path, TVAE_FORMAT, description, grouped(groups))
 
     @classmethod
     def from_parts(cls, description: dict[str, Any], tensors: Tensors) -> "TvaeModel":
         use_one_thread()
-        network = new_network(Architecture(**description["architecture"])).eval()
-        network.load_state_dict(
-            {name: torch.from_numpy(array) for name, array in dequantised(_below(tensors, "network/")).items()}
-        )
+        encoder = new_encoder(description["encoder"]) if description["encoder"] else None
+        network = new_network(Architecture(**description["architecture"]), encoder)
+        load_weights(network, dequantised(below(tensors, "network")))
         arrays = {name: _inflated(tensors[f"profiles/{name}"], like) for name, like in EMPTY.arrays().items()}
         library = Library(**arrays, families=description["families"])
-        loop_model = description["loop"] and LoopModel.from_parts(description["loop"], _below(tensors, "loop/"))
+        loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
         calibration, decoder = Calibration(**description["calibration"]), Decoder(**description["decoder"])
         return cls(
             network, Evidence(loop_model, library, description["all_pairs"]), calibration, decoder, description["notes"]

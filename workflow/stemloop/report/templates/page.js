@@ -19,6 +19,7 @@ const fixed = (digits) => (value) => value.toFixed(digits);
 const whole = (value) => Math.round(value).toLocaleString("en");
 const percent = (value) => `${(100 * value).toFixed(1)}%`;
 const column = (rows, key) => rows.map((row) => row[key]);
+const groupBy = (rows, key) => rows.reduce((groups, row) => { (groups.get(row[key]) ?? groups.set(row[key], []).get(row[key])).push(row); return groups; }, new Map());
 const probability = (p) => (p < 1e-15 ? "< 1e-15" : p < 0.001 ? p.toExponential(0) : p.toFixed(3));
 const number = (key, label, format = fixed(2)) => ({ key, label, format });
 const legend = (entries) =>
@@ -140,3 +141,11 @@ function histogram(values, weights, step) {
   values.forEach((value, k) => { counts[Math.floor(value / step)] += weights?.[k] ?? 1; });
   return { mark: "area", x: counts.flatMap((_, k) => [k * step, (k + 1) * step]), y: counts.flatMap((count) => [count, count]) };
 }
+
+/** Validation losses as solid lines and training losses as dashed ones, in a colour for each `model`. */
+const trainingCurves = (id, curves) => show(id, curves.length, (container) => plot(container, {
+  series: [...groupBy(curves, "model")].flatMap(([label, rows], k) => {
+    const line = { x: column(rows, "step"), colour: PALETTE[k % PALETTE.length] }, validation = { ...line, y: column(rows, "validation") };
+    return [{ ...validation, label }, { ...validation, mark: "points" }, { ...line, y: column(rows, "training"), dash: true }];
+  }),
+  xLabel: "Step", yLabel: "Loss", height: 320 }));

@@ -1,0 +1,104 @@
+"""Each job through each of its interfaces, on simulated inputs that nothing was tuned on.
+
+`small` shows the fixed cost. `large` is ten times `usual`, which shows how time and memory grow.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import stemloop
+from common import STEMLOOP, measure
+from stemloop.paths import ROOT
+
+# RNAs in a usual input
+USUAL = {
+    "fold": 300,
+    "evaluate": 300,
+    "annotate": 100,
+    "curate": 1000,
+    "embed": 300,
+    "tasks": 300,
+    "predict": 1000,
+    "model3d": 2,
+}
+USUAL |= {"pretrain": 1000, "train": 200, "count": 500_000}
+COMMANDS = {"fold", "evaluate", "embed", "model3d"}
+VIENNA = "import RNA, stemloop; [RNA.fold_compound(rna.sequence).pf() for rna in stemloop.read('rnas.tsv')]"
+
+
+def write_rnas(count, seed):
+    """Families of ten RNAs of 60 to 200 nt, with their founder's structure and a label."""
+    rng = np.random.default_rng(seed)
+    founders = ["".join(rng.choice([*"ACGU"], rng.integers(60, 200))) for _ in range(-(-count // 10))]
+    lines = ["id\tfamily\tlabel\tsequence\tstructure"]
+    for family, founder in enumerate(stemloop.fold(founders, method="loop", samples=0)):
+        for member in range(10):
+            changes = (rng.random(len(founder.sequence)) < 0.25) & (np.array([*founder.structure]) == ".")
+            bases = np.where(changes, rng.choice([*"ACGU"], len(changes)), [*founder.sequence])
+            lines.append(
+                f"r{family}.{member}\tf{family}\t{(family + member // 9) % 2}\t{''.join(bases)}\t{founder.structure}"
+            )
+    Path("rnas.tsv").write_text("\n".join(lines[: count + 1]))
+
+
+def workflow(section, keys):
+    Path("config.json").write_text(json.dumps({section: keys}))
+    return [*STEMLOOP, "run", "--cores", 1, "--quiet", "all", "--forceall", "--configfile", "config.json"]
+
+
+def interfaces(job, count):
+    """Each interface's name and command. Everything runs on one core."""
+    if job == "count":
+        genome = ROOT / "resources/example/genome.fa"
+        rng, text = np.random.default_rng(1), "".join(stemloop.read(genome)[0].sequence).replace("U", "T")
+        reads = (text[start : start + 100] for start in rng.integers(len(text) - 100, size=count))
+        Path("reads.fq").write_text("".join(f"@r\n{read}\n+\n{'I' * 100}\n" for read in reads))
+        yield (
+            "command",
+            [*STEMLOOP, "count", "--transcripts", genome, "--reads", "reads.fq", "-o", "c.tsv", "--threads", 1],
+        )
+        yield "peer", ["jellyfish", "count", "-m", 50, "-s", "1M", "-C", "--if", genome, "-o", "c.jf", "reads.fq"]
+        return
+    if job == "predict":
+        write_rnas(100, 0)
+        measure(*workflow("tasks", {"t": {"train": "rnas.tsv"}}))
+    write_rnas(count, count)
+    if job == "predict":
+        yield "command", [*STEMLOOP, "predict", "results/tasks/t", "rnas.tsv", "-o", "p.tsv", "--threads", 1]
+        return
+    if job in COMMANDS:
+        yield "command", [*STEMLOOP, job, "rnas.tsv", "--out", job, "--threads", 1]
+    if job in ("fold", "embed"):
+        yield "Python", [sys.executable, "-c", f"import stemloop; stemloop.{job}(stemloop.read('rnas.tsv'))"]
+    sections = {"evaluate": {"references": "rnas.tsv"}, "tasks": {"t": {"train": "rnas.tsv"}}}
+    sections |= {name: {"data": "rnas.tsv", "steps": 20} for name in ("pretrain", "train")}
+    yield "workflow", workflow(job, sections.get(job, {"inputs": "rnas.tsv"}))
+    if job == "fold":
+        yield "peer", [sys.executable, "-c", VIENNA]
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--jobs", nargs="+", choices=USUAL, default=USUAL)
+parser.add_argument("--sizes", nargs="+", choices=("small", "usual", "large"), default=["small", "usual", "large"])
+arguments = parser.parse_args()
+os.environ["OMP_NUM_THREADS"] = "1"
+print("`stemloop --help`: {:.2f} s, {:.0f} MB\n".format(*min(measure(*STEMLOOP, "--help") for _ in range(3))))
+print("| Job | Interface | " + " | ".join(f"{size}: s (MB)" for size in arguments.sizes) + " |")
+for job in arguments.jobs:
+    counts = {"small": 1 if job in COMMANDS else 100, "usual": USUAL[job], "large": 10 * USUAL[job]}
+    cells = {}
+    for size in arguments.sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
+            for interface, command in interfaces(job, counts[size]):
+                cells.setdefault(interface, []).append("{:.1f} ({:.0f})".format(*measure(*command)))
+            os.chdir(ROOT)
+    sizes = ", ".join(f"{counts[size]:,}" for size in arguments.sizes)
+    for interface, row in cells.items():
+        print(f"| `{job}` ({sizes}) | {interface} | {' | '.join(row)} |", flush=True)

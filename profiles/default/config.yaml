@@ -1,0 +1,2 @@
+# Snakemake applies this to every run: what a killed run left half written is made again.
+rerun-incomplete: true

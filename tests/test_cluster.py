@@ -1,0 +1,98 @@
+"""`snakemake --profile slurm`, through a real Slurm."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from helpers import REPOSITORY, TRNA, rows, stemloop_command
+from slurm_cluster import ISOLATE
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("slurmctld") or subprocess.run([*ISOLATE, "true"], capture_output=True).returncode != 0,
+    reason="a throw-away Slurm needs slurm-wlm, and root with the right to make namespaces",
+)
+ON_GPU = {
+    "pretrain_fit",
+    "train_fit",
+    "fold_shard",
+    "embed_features",
+    "embed_structures",
+    "tasks_fit_1",
+    "model3d_build",
+}
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A folder from `stemloop init`, with its profile edited as a user would, but without conda or retries."""
+    stemloop_command("init", tmp_path)
+    profile = tmp_path / "slurm/config.yaml"
+    text = profile.read_text().replace("""slurm_partition: "''\"""", """slurm_partition: "'cpu'\"""")
+    text = re.sub(r"(?m)^(software-deployment-method|retries):.*$", "", text)
+    profile.write_text(text.replace("checks: 10", "checks: 2"))
+    return tmp_path
+
+
+def on_slurm(folder, *options, timeout=240):
+    """What Snakemake printed, its status, and each rule's (partition, GPUs, state)."""
+    command = [
+        Path(sys.executable).with_name("snakemake"),
+        "--profile",
+        "slurm",
+        "--seconds-between-status-checks",
+        "1",
+    ]
+    cluster = [sys.executable, REPOSITORY / "tests/slurm_cluster.py", "jobs.txt"]
+    done = subprocess.run([*cluster, *command, *options], cwd=folder, capture_output=True, text=True, timeout=timeout)
+    assert (folder / "jobs.txt").exists(), done.stderr
+    jobs = {}
+    for line in (folder / "jobs.txt").read_text().splitlines():
+        comment, partition, gpus, _, state = map(str.strip, line.split("|"))
+        rule = re.sub(r"^rule_|_wildcards.*", "", comment)
+        jobs[rule] = partition, int(re.sub(r"\D", "", gpus) or 0), state
+    return done.stdout + done.stderr, done.returncode, jobs
+
+
+def test_each_job_goes_to_its_partition_and_a_useless_gpu_fails_at_once(project):
+    (project / "t.fa").write_text(f">t\n{TRNA}\n")
+    pretrain = {"data": "resources/example/families.tsv", "device": "gpu", "processes": 2}
+    config = {"pretrain": pretrain, "embed": {"inputs": "t.fa"}}
+    (project / "config/config.yaml").write_text(yaml.safe_dump(config))
+    output, status, jobs = on_slurm(project)
+    assert jobs == {
+        "pretrain_corpus": ("cpu", 0, "COMPLETED"),
+        "embed_features": ("cpu", 0, "COMPLETED"),
+        "pretrain_fit": ("gpu", 2, "FAILED"),
+    }, output
+    assert status != 0
+    assert "asks for 2 GPU(s), but" in output
+    assert (project / "results/embed/report.html").exists()  # a local job
+
+
+@pytest.mark.slow
+def test_the_example(project):
+    output, status, jobs = on_slurm(project, timeout=1500)
+    assert status == 0, output
+    assert ON_GPU | {"bias_align", "annotate_shard", "evaluate_score"} <= jobs.keys()
+    assert set(jobs.values()) == {("cpu", 0, "COMPLETED")}
+    assert "index" not in jobs
+    assert len(rows(project / "results/evaluate/summary.tsv")) > 10
+
+    # Each section in turn asks for a GPU, so that the failure of one does not hold back the next.
+    for sections in (["pretrain", "embed", "model3d"], ["train", "tasks"], ["fold"]):
+        config = yaml.safe_load((project / "config/config.yaml").read_text())
+        for name in sections:
+            (config[name]["terminators"] if name == "tasks" else config[name])["device"] = "gpu"
+        (project / "gpu.yaml").write_text(yaml.safe_dump(config))
+        shutil.copytree(project / "results", project / "kept")
+        jobs |= on_slurm(project, *sections, "--configfile", "gpu.yaml", "--rerun-triggers", "params")[2]
+        shutil.rmtree(project / "results")
+        (project / "kept").rename(project / "results")
+    assert {rule: job for rule, job in jobs.items() if job[:2] != ("cpu", 0)} == dict.fromkeys(
+        ON_GPU, ("gpu", 1, "FAILED")
+    )

@@ -1,0 +1,169 @@
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from helpers import random_rna, rows
+from stemloop.config import resolve_section
+from stemloop.datasets.similarity import close_neighbours, nearest_neighbours
+from stemloop.datasets.words import Joined, word_profiles
+from stemloop.errors import InputError
+from stemloop.formats.alphabet import encode
+from stemloop.formats.labelled import read_labelled
+from stemloop.jobs import task_data, task_fit, task_test
+from stemloop.report.tables import write_report
+from stemloop.results import TASK_TABLES
+from stemloop.tasks.features import _reading_frames
+from stemloop.tasks.problem import Problem
+from stemloop.tasks.trees import _add_leaves, as_arrays
+
+SEQUENCES = st.lists(st.text("ACGUN", min_size=1, max_size=90), min_size=1, max_size=4)
+
+
+def table(labels, sequences):
+    return "id\tlabel\tsequence\n" + "".join(
+        f"r{k}\t{a}\t{b}\n" for k, (a, b) in enumerate(zip(labels, sequences, strict=True))
+    )
+
+
+def options_of(**task):
+    return resolve_section("tasks", {"t": {key: str(v) if key in ("train", "test") else v for key, v in task.items()}})[
+        "t"
+    ] | {"seed": 0}
+
+
+def run_task(folder, **task):
+    """The steps of the workflow. Returns the kept model's test figures."""
+    options, files = (
+        options_of(**task),
+        {name: folder / f"{name}.tsv" for name in ("validation", "overlap", "predictions")},
+    )
+    task_data.check_overlap(files["overlap"], options)
+    task_fit.fit(folder / "model.safetensors", files["validation"], options, "code", 1)
+    task_test.score(folder / "model.safetensors", record=folder / "run.json", options=options, threads=1, **files)
+    write_report(folder / "report.html", folder / "run.json", [folder / f"{name}.tsv" for name in TASK_TABLES], "tasks")
+    return {(row["set"], row["model"]): row for row in rows(folder / "metrics.tsv")}
+
+
+@given(SEQUENCES, st.sampled_from([(0,), (0, 1, 2), (0, 2, 3)]), st.sampled_from([1, 3]))
+def test_word_profiles_equal_counting(sequences, offsets, step):
+    profiles = word_profiles(Joined.of([*map(encode, sequences)]), offsets, step=step).toarray()
+    for text, profile in zip(sequences, profiles, strict=True):
+        words = ["".join(text[start + k] for k in offsets) for start in range(0, len(text) - offsets[-1], step)]
+        counts = Counter(int(word.translate(str.maketrans("ACGU", "0123")), 4) for word in words if "N" not in word)
+        assert profile**2 == pytest.approx([counts[k] / max(counts.total(), 1) for k in range(len(profile))], abs=1e-6)
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["AUG", "UAA", "UGA", "C", "GG", "N"]), min_size=1).map("".join),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_reading_frames_equal_a_regular_expressions(sequences):
+    for text, frames in zip(sequences, _reading_frames(Joined.of([*map(encode, sequences)])), strict=True):
+        longest = [
+            max(map(len, re.findall(rf"(?=({start}(?:(?!UAA|UAG|UGA)...)*))", text)), default=0)
+            for start in ("AUG", "")
+        ]
+        assert np.diff(frames[::2]).ravel().tolist() == longest
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_stored_trees_equal_scikit_learns(classes):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(300, 5)).astype(np.float32)
+    booster = HistGradientBoostingClassifier(max_iter=8).fit(features, features[:, :classes].argmax(axis=1))
+    arrays = as_arrays(booster, Problem("sequence", [*"abc"[:classes]], False))
+    scores = np.tile(arrays["start"], (300, 1))
+    _add_leaves(features, arrays["roots"], arrays["links"], arrays["values"], scores[:, -arrays["roots"].shape[1] :])
+    assert np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True) == pytest.approx(booster.predict_proba(features))
+
+
+@pytest.mark.parametrize("length", [70, 500])
+def test_near_copies_are_found_as_by_comparing_all(length):
+    rng, known = np.random.default_rng(0), [random_rna(length + k, k) for k in range(150)]
+    queries = [
+        "".join(rng.choice([*"ACGU", ""]) if rng.random() < 0.15 else base for base in text) for text in known[::5]
+    ]
+    assert np.array(close_neighbours(queries, known)) == pytest.approx(np.array(nearest_neighbours(queries, known, 1)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My IRES screen\r\n\r\nSequence;Class;ID\r\nacgt;5S rRNA;a\r\n;;\r\nGGCC;0;b\r\n",
+        ">a 5S rRNA\nACGU\n>b\t0\nGG\nCC\n",
+        ">a | 5S rRNA\nACGU\n>b|0\nGGCC\n",
+        ">a 5S rRNA\nACGU\n>b some words label=0 more\nGGCC\n",
+    ],
+)
+def test_labelled_files_as_users_write_them(write, text):
+    records = read_labelled(write("in.txt", text))
+    assert [(rna.id, rna.label, rna.sequence) for rna in records] == [("a", "5S rRNA", "ACGU"), ("b", "0", "GGCC")]
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "kind", "cause"),
+    [
+        ("aaaaaaaa", "a", "sequence", "train.tsv: every label is 'a'"),
+        ("aaaabbbb", "ac", "sequence", "test.tsv: the label 'c' does not occur in training"),
+        ("12345678", "1", "sequence", "set kind to regression"),
+        ("1234567x", "1", "regression", "record 'r7': the label 'x' is not a number"),
+        ("aaaabbbb", "a", "site", "record 'r0': its label has 1 characters for 30 bases"),
+        ([*"aaaabbb", "NA"], "a", "sequence", "record 'r7' has no label"),
+        ("aaaabbbb", None, "sequence", "test.tsv: the table has no column named 'label'"),
+    ],
+)
+def test_a_bad_table_names_its_fault(write, tmp_path, train, test, kind, cause):
+    sequences = [random_rna(30, k) for k in range(8)]
+    text = table(test, sequences[: len(test)]) if test else "id,sequence\nmy rna,ACGU\n"
+    options = options_of(kind=kind, train=write("train.tsv", table(train, sequences)), test=write("test.tsv", text))
+    with pytest.raises(InputError, match=cause):
+        task_data.check_overlap(tmp_path / "overlap.tsv", options)
+
+
+def test_spellings_of_a_label_are_one_class(write):
+    records = read_labelled(
+        write("t.tsv", table(["Yes", "yes", "yes", "no", "NO", "no", "no", "yes", "yes"], ["ACGU"] * 9))
+    )
+    problem = Problem.of(records, options_of(train="t"))
+    assert (problem.classes, problem.targets(records).sum()) == (["no", "yes"], 5)
+
+
+def test_a_fine_tuned_vote_on_imbalanced_classes_and_its_leak(write, tmp_path):
+    sequences = [random_rna(20, k) + ("GAUUACAGG" if k % 4 == 0 else "") + random_rna(20, 999 + k) for k in range(260)]
+    labels = ["+1" if k % 4 == 0 else "-1" for k in range(260)]
+    files = {
+        "train": write("a.tsv", table(labels[:205], sequences[:205])),
+        "test": write("b.tsv", table(labels[200:], sequences[200:])),
+    }
+    figures = run_task(tmp_path, **files, keep="encoder", fine_tune="full", steps=25, batch_bases=700, structure=False)
+    assert float(figures["test", "kept"]["auroc"]) > 0.9
+    assert figures["test without duplicates", "kept"]["rnas"] == "55"
+    assert {row["prediction"] for row in rows(tmp_path / "predictions.tsv")} == {"+1", "-1"}
+    assert b"undersampled" in (tmp_path / "model.safetensors").read_bytes()
+
+
+def test_a_site_task(write, tmp_path, open_report):
+    sequences = [random_rna(40 + k, k) for k in range(60)]
+    labels = [re.sub(r"[ACGU]", "0", re.sub(r"(?<=G)U", "D", re.sub(r"(?<=CC)A", "1", text))) for text in sequences]
+    figures = run_task(tmp_path, kind="site", train=write("a.tsv", table(labels, sequences)), steps=10, structure=False)
+    assert float(figures["test", "kept"]["macro_f1"]) > 0.97
+    row = rows(tmp_path / "predictions.tsv")[0]
+    assert row["prediction"] == labels[int(row["id"][1:])]
+    assert len(row["p_D"].split(",")) == len(row["prediction"])
+    assert open_report(tmp_path / "report.html").locator("#confusion td").count() == 9
+
+
+def test_a_regression(write, tmp_path, open_report):
+    sequences = [random_rna(50, k) for k in range(250)]
+    labels = [f"{1000 + 2.5 * text.count('UA')}".replace(".", ",") for text in sequences]
+    figures = run_task(tmp_path, kind="regression", train=write("a.tsv", table(labels, sequences)), steps=10)
+    assert float(figures["test", "kept"]["r2"]) > max(0.8, float(figures["test", "length_gc"]["r2"]))
+    assert open_report(tmp_path / "report.html").locator(".plot").count() == 1

@@ -1,0 +1,28 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: Train the geometry network of `model3d` on solved structures.
+type: object
+additionalProperties: false
+properties:
+  data:
+    description: PDB or mmCIF files, folders of them, or chains packed in an .npz file.
+    type: array
+    items: {type: string}
+    minItems: 1
+    x-input: coordinates
+    default: []
+  encoder:
+    description: The [encoder](embed.md#encoders) whose matrix feature the network reads, or `none`.
+    type: string
+    x-input: encoder
+    x-words: [none, bundled, structrfm]
+    default: bundled
+  width: {description: The size of a pair's state., type: integer, minimum: 4, multipleOf: 2, default: 32}
+  blocks: {description: Blocks of the network., type: integer, minimum: 1, default: 5}
+  crop: {description: A longer chain gives a random stretch of this length each time that it is drawn., type: integer, minimum: 16, default: 128}
+  steps: {description: Steps of the optimiser., type: integer, minimum: 1, default: 1200}
+  learning_rate: {description: The peak step size., type: number, exclusiveMinimum: 0, default: 0.01}
+  weight_decay: {description: Decoupled weight decay., type: number, minimum: 0, default: 0.1}
+  validate_every: {description: "Steps between validations, each of which saves a checkpoint.", type: integer, minimum: 1, default: 200}
+  patience: {description: Stop after this many validations without a new best., type: [integer, "null"], minimum: 1, default: null}
+  device: {description: "`cpu`, or `gpu` with mixed precision.", enum: [cpu, gpu], default: cpu}
+  processes: {description: "GPUs or CPU cores to train on, on one machine. More than one run under torchrun.", type: integer, minimum: 1, default: 1}

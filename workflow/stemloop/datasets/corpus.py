@@ -1,0 +1,55 @@
+"""RNAs packed end to end on disk, so that training draws from any number of them in constant memory."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.alphabet import CAN_PAIR, Bases, encode
+from stemloop.formats.dotbracket import UNPAIRED, PairTable
+from stemloop.formats.records import Record
+
+_ARRAYS = {"bases": np.uint8, "reaches": np.int16, "ends": np.int64}
+
+
+def _reaches(bases: Bases, structure: PairTable | None) -> NDArray:
+    """How far away each base's canonical partner is, or 0."""
+    if structure is None:
+        return np.zeros(len(bases))
+    reaches = structure - np.arange(len(bases))
+    return reaches * ((structure != UNPAIRED) & CAN_PAIR[bases, bases[structure]] & (np.abs(reaches) < 2**15))
+
+
+@contextmanager
+def corpus_writer(folder: Path) -> Iterator[Callable[[Record], None]]:
+    folder.mkdir(parents=True)
+    with ExitStack() as stack:
+        files = {name: stack.enter_context((folder / name).open("wb")) for name in _ARRAYS}
+
+        def add(record: Record) -> None:
+            bases = encode(record.sequence)
+            parts = (bases, _reaches(bases, record.structure), files["bases"].tell() + len(bases))
+            for (name, kind), part in zip(_ARRAYS.items(), parts, strict=True):
+                files[name].write(np.asarray(part, kind).tobytes())
+
+        yield add
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self._bases, self._reaches, self._ends = (np.memmap(folder / name, kind, "r") for name, kind in _ARRAYS.items())
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def draw(self, number: int, max_length: int, rng: np.random.Generator) -> tuple[Bases, PairTable]:
+        """That RNA with its canonical pairs, or a random stretch of it if it is too long."""
+        start, stop = self._ends[number - 1] if number else 0, self._ends[number]
+        start += rng.integers(max(stop - start - max_length, 0) + 1)
+        stretch = slice(start, min(stop, start + max_length))
+        reaches = np.array(self._reaches[stretch])
+        partners = np.arange(len(reaches), dtype=np.int32) + reaches
+        partners[(reaches == 0) | (partners < 0) | (partners >= len(reaches))] = UNPAIRED
+        return np.array(self._bases[stretch]), partners

@@ -1,0 +1,1 @@
+"""Pre-training a language model, and what it knows without further training."""

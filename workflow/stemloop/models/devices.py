@@ -1,0 +1,37 @@
+"""Where a network runs, and its weights as NumPy arrays."""
+
+import os
+
+import torch
+from torch import nn
+
+from stemloop.errors import InputError
+from stemloop.formats.model_file import Tensors
+
+
+def choose_device(device: str, count: int = 1) -> torch.device:
+    """A job that asked for `count` GPUs never falls back to the CPU, where it would hold them idle for hours."""
+    if device == "cpu":
+        return torch.device("cpu")
+    if torch.cuda.device_count() < count:
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "unset")
+        cause = f"PyTorch sees {torch.cuda.device_count()} (CUDA_VISIBLE_DEVICES is {visible}; check nvidia-smi)"
+        if torch.version.cuda is None:
+            cause = "this PyTorch was built without CUDA; install one with it, or add --sdm conda"
+        raise InputError(f"the job asks for {count} GPU(s), but {cause}")
+    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+    return torch.device("cuda", torch.cuda.current_device())
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def weights_of(network: nn.Module) -> Tensors:
+    return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, weights: Tensors) -> None:
+    """The network is left in evaluation mode."""
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+    network.eval()

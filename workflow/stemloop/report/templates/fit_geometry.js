@@ -1,0 +1,1 @@
+trainingCurves("curves", DATA.curves);

@@ -1,0 +1,67 @@
+"""Labels from the training RNAs that align best, by sequence and predicted pairing. Its file holds those RNAs."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.datasets.words import Joined, word_profiles
+from stemloop.predictors.homology.alignment import GAP_OPENING, SUBSTITUTION, Columns
+from stemloop.predictors.homology.screen import LANES, screen
+from stemloop.tasks.inputs import Rnas
+from stemloop.tasks.member import Fitted, Labelled, Splits, Stored
+from stemloop.tasks.problem import Problem
+
+_WORDS, _ALIGNED = ((0, 1, 2, 3, 4, 5), (0, 1, 2, 4, 5, 7, 8)), 4 * LANES
+_LONGEST = 1000  # bases of an RNA that are aligned
+_QUERIES_AT_ONCE = 500
+_SOFTNESS, _LARGEST_GAP = 4.0, 60.0  # in alignment scores
+
+
+class Neighbours(Stored):
+    @cached_property
+    def _known(self) -> tuple[Joined, Columns]:
+        letters, ends = self.arrays["letters"], self.arrays["ends"]
+        gaps = np.full((2, len(letters)), 0.7 * GAP_OPENING, np.uint8)
+        columns = Columns(np.ascontiguousarray(SUBSTITUTION[letters].T, np.int8), self.arrays["states"], gaps)
+        return Joined(letters, ends[:-1], ends[1:]), columns
+
+    def _vote(self, targets: NDArray, scores: NDArray) -> NDArray:
+        weights = np.exp(np.maximum(scores - scores.max(), -_LARGEST_GAP) / _SOFTNESS)
+        if not self.settings["classes"]:
+            return np.average(targets, weights=weights, keepdims=True)
+        votes = np.bincount(targets, weights, self.settings["classes"]) + np.exp(-_LARGEST_GAP / _SOFTNESS)
+        return -2 * np.arcsinh(np.log(votes.max() / votes) / 2)
+
+    def scores(self, rnas: Rnas) -> NDArray:
+        known, columns = self._known
+        lengths, rows = known.stops - known.starts, []
+        of_known = [word_profiles(known, word).T.tocsr() for word in _WORDS]
+        for first in range(0, len(rnas), _QUERIES_AT_ONCE):
+            part = slice(first, first + _QUERIES_AT_ONCE)
+            queries = Joined.of([bases[:_LONGEST] for bases in rnas.bases[part]])
+            shared = sum(
+                (word_profiles(queries, word) @ own).toarray() for word, own in zip(_WORDS, of_known, strict=True)
+            )
+            for bases, pairing, likeness in zip(rnas.bases[part], rnas.pairing[part], np.asarray(shared), strict=True):
+                length = min(len(bases), _LONGEST)
+                # Longer RNAs share more words by chance.
+                near = np.argsort(-likeness / np.sqrt(np.maximum(lengths, length)), kind="stable")[:_ALIGNED]
+                near = near[np.argsort(lengths[near], kind="stable")]
+                states = pairing[:, :length].copy()
+                scores = screen(bases[:length], states, columns, known.starts[near], lengths[near])
+                rows.append(self._vote(self.arrays["targets"][near], scores))
+        return np.array(rows)
+
+
+def _remember(problem: Problem, data: Labelled) -> Neighbours:
+    letters, starts, _ = Joined.of([bases[:_LONGEST] for bases in data.rnas.bases])
+    states = (16 * np.hstack([pairing[:, :_LONGEST] for pairing in data.rnas.pairing])).round().astype(np.uint8)
+    arrays = {"letters": letters, "ends": np.append(starts, len(letters)), "states": states, "targets": data.targets}
+    return Neighbours({"classes": len(problem.classes)}, arrays)
+
+
+def fit_neighbours(problem: Problem, splits: Splits) -> Fitted:
+    return Fitted(
+        _remember(problem, splits.train).scores(splits.valid.rnas), lambda: _remember(problem, splits.everything)
+    )

@@ -1,0 +1,1 @@
+"""Three-dimensional models: predicted geometry, coordinates from it, and comparison with solved structures."""

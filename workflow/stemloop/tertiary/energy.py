@@ -1,0 +1,130 @@
+"""The terms of a model's energy. Each adds its gradient with respect to the points, and returns its value.
+
+Points are [residue, point, 3]: the atoms, and then the tips of the residue's three unit axes, set at its C1'.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.coordinates import ATOMS, C1S, C6
+from stemloop.jit import inlined, kernel
+from stemloop.tertiary.geometry import COSINE_BINS, NEAREST, ROOT_STEP, SITES
+
+FIRST_AXIS = len(ATOMS)
+_CONTACT, _REACH = 3.3, 7.0  # Å: the closest that atoms come, and the farthest that they lie from their C1'
+_NEIGHBOUR_CONTACT = 2.9
+Vector = tuple[float, float, float]
+
+
+class Springs(NamedTuple):
+    """Distances that cost nothing between their bounds. Beyond them the cost is quadratic at first, then linear."""
+
+    ends: NDArray[np.int64]  # [spring, 4]: residue, atom, residue, atom
+    values: NDArray[np.float64]  # [spring, 3]: lower bound, upper bound, stiffness
+
+
+class Potentials(NamedTuple):
+    """Energies by bin, with one more bin at either end."""
+
+    pairs: NDArray[np.int64]  # [pair, 2]
+    of_distances: NDArray[np.float32]  # [pair, site, bin]
+    oriented: NDArray[np.int64]  # [ordered pair, 2]
+    of_cosines: NDArray[np.float32]
+
+
+@inlined
+def _between(points: NDArray, i: int, a: int, j: int, b: int) -> Vector:
+    return points[j, b, 0] - points[i, a, 0], points[j, b, 1] - points[i, a, 1], points[j, b, 2] - points[i, a, 2]
+
+
+@inlined
+def _dot(u: Vector, v: Vector) -> float:
+    return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+
+
+@inlined
+def _pull(gradient: NDArray, i: int, a: int, j: int, b: int, along: Vector, size: float) -> None:
+    for axis in range(3):
+        gradient[j, b, axis] += size * along[axis]
+        gradient[i, a, axis] -= size * along[axis]
+
+
+@inlined
+def _spline(table: NDArray, row: int, kind: int, place: float) -> tuple[float, float]:
+    """A quadratic B-spline through the bins, straight beyond them: its value and slope. Bin k spans [k, k + 1)."""
+    inside = min(max(place, 0.0), table.shape[2] - 2.000001)
+    k = int(inside)
+    before, here, after, t = table[row, kind, k], table[row, kind, k + 1], table[row, kind, k + 2], inside - k
+    slope = (1 - t) * (here - before) + t * (after - here)
+    return (before + here + t * (here - before + slope)) / 2 + slope * (place - inside), slope
+
+
+@kernel
+def spring_energy(points: NDArray, gradient: NDArray, springs: Springs) -> float:
+    energy = 0.0
+    for k in range(len(springs.ends)):
+        i, a, j, b = springs.ends[k, 0], springs.ends[k, 1], springs.ends[k, 2], springs.ends[k, 3]
+        along = _between(points, i, a, j, b)
+        length = np.sqrt(_dot(along, along)) + 1e-9
+        excess = length - min(max(length, springs.values[k, 0]), springs.values[k, 1])
+        root = np.sqrt(1 + excess * excess)
+        energy += 2 * springs.values[k, 2] * (root - 1)
+        _pull(gradient, i, a, j, b, along, 2 * springs.values[k, 2] * excess / root / length)
+    return energy
+
+
+@kernel
+def clash_energy(points: NDArray, gradient: NDArray, bodies: NDArray, atoms: NDArray, stiffness: float) -> float:
+    """Over those atoms of residues in different bodies. Neighbours in the chain repel only by a base's atoms."""
+    energy = 0.0
+    for i in range(len(points)):
+        for j in range(i + 1, len(points)):
+            apart = _between(points, i, C1S, j, C1S)
+            if bodies[i] == bodies[j] or _dot(apart, apart) > (2 * _REACH) ** 2:
+                continue
+            contact = _NEIGHBOUR_CONTACT if j == i + 1 else _CONTACT
+            for a in atoms:
+                towards = _between(points, i, a, j, C1S)
+                if _dot(towards, towards) > (_REACH + _CONTACT) ** 2:
+                    continue
+                for b in atoms:
+                    along = _between(points, i, a, j, b)
+                    if _dot(along, along) < contact**2 and (j > i + 1 or C1S <= a <= C6 or C1S <= b <= C6):
+                        length = np.sqrt(_dot(along, along)) + 1e-9
+                        energy += stiffness * (contact - length) ** 2
+                        _pull(gradient, i, a, j, b, along, -2 * stiffness * (contact - length) / length)
+    return energy
+
+
+@kernel
+def predicted_energy(points: NDArray, gradient: NDArray, potentials: Potentials) -> float:
+    energy = 0.0
+    for row in range(len(potentials.pairs)):
+        i, j = potentials.pairs[row, 0], potentials.pairs[row, 1]
+        for kind in range(len(SITES)):
+            along = _between(points, i, SITES[kind], j, SITES[kind])
+            length = np.sqrt(_dot(along, along)) + 1e-9
+            root = np.sqrt(length)
+            value, slope = _spline(potentials.of_distances, row, kind, (root - NEAREST**0.5) / ROOT_STEP)
+            energy += value
+            _pull(gradient, i, SITES[kind], j, SITES[kind], along, slope / (2 * ROOT_STEP * root * length))
+    for row in range(len(potentials.oriented)):
+        i, j = potentials.oriented[row, 0], potentials.oriented[row, 1]
+        along = _between(points, i, C1S, j, C1S)
+        inverse = 1 / (np.sqrt(_dot(along, along)) + 1e-9)
+        for kind in range(3):
+            axis = _between(points, i, C1S, i, FIRST_AXIS + kind)
+            cosine = _dot(axis, along) * inverse
+            value, slope = _spline(potentials.of_cosines, row, kind, (cosine + 1) * COSINE_BINS / 2)
+            energy, slope = energy + value, slope * COSINE_BINS / 2 * inverse
+            _pull(gradient, i, C1S, i, FIRST_AXIS + kind, along, slope)
+            _pull(gradient, i, C1S, j, C1S, axis, slope)
+            _pull(gradient, i, C1S, j, C1S, along, -slope * cosine * inverse)
+        own, other = _between(points, i, C1S, i, FIRST_AXIS + 2), _between(points, j, C1S, j, FIRST_AXIS + 2)
+        value, slope = _spline(potentials.of_cosines, row, 3, (_dot(own, other) + 1) * COSINE_BINS / 2)
+        energy += value
+        _pull(gradient, i, C1S, i, FIRST_AXIS + 2, other, slope * COSINE_BINS / 2)
+        _pull(gradient, j, C1S, j, FIRST_AXIS + 2, own, slope * COSINE_BINS / 2)
+    return energy

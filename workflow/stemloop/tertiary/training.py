@@ -1,0 +1,81 @@
+"""Training the geometry network on solved chains."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from stemloop.config import Config
+from stemloop.models.checkpoints import Checkpoint
+from stemloop.models.geometry_network import PairInputs
+from stemloop.models.training import Schedule, seed_step, train
+from stemloop.parallel import batches
+from stemloop.tertiary.geometry import BIN_DISTANCES
+from stemloop.tertiary.pairing import Pairing
+from stemloop.tertiary.predictor import GeometryModel, split_logits
+
+_ORIENTED_WITHIN = np.searchsorted(BIN_DISTANCES, 30)  # farther apart, orientations are noise
+_CELLS_PER_STEP, _PAIRS_SCORED = 8000, 2500
+_HIDDEN_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class SolvedChain:
+    pairings: Sequence[Pairing]  # the true one, and the one that `fold` predicts
+    distances: NDArray[np.uint8]
+    cosines: NDArray[np.uint8]
+    weight: float
+
+
+def _loss(
+    model: GeometryModel, inputs: PairInputs, chain: SolvedChain, crop: slice, rng: np.random.Generator
+) -> Tensor:
+    states = model.network(inputs.crop(crop)).flatten(0, 1)
+    scored = rng.permutation(len(states))[:_PAIRS_SCORED]
+    bins = [
+        torch.as_tensor(own[crop, crop].reshape(len(states), -1)[scored], device=states.device).long()
+        for own in (chain.distances, chain.cosines)
+    ]
+    of_distances, of_cosines = (
+        -logits.log_softmax(-1).gather(-1, truth[..., None]).mean(dim=(1, 2))
+        for logits, truth in zip(split_logits(model.network.predict(states[scored])), bins, strict=True)
+    )
+    return (of_distances + 0.5 * of_cosines * (bins[0][:, 0] < _ORIENTED_WITHIN)).mean()
+
+
+def fit_geometry(
+    model: GeometryModel,
+    chains: Sequence[SolvedChain],
+    valid: Sequence[SolvedChain],
+    options: Config,
+    checkpoint: Checkpoint,
+) -> list[tuple[int, float, float]]:
+    everything, longest = [*chains, *valid], options["crop"]
+    chances = np.array([chain.weight for chain in chains]) / sum(chain.weight for chain in chains)
+    inputs_of = cache(lambda number, kind: model.inputs(everything[number].pairings[kind]))
+
+    def batch_loss(step: int) -> Tensor:
+        rng, losses = seed_step(options["seed"], step), []
+        drawn = rng.choice(len(chains), 8, p=chances).tolist()
+        for number in next(batches(drawn, lambda k: len(chains[k].distances) ** 2, _CELLS_PER_STEP)):
+            inputs = inputs_of(number, int(rng.integers(2)))
+            # Hiding some bases makes it harder to learn a chain by heart.
+            shown = torch.as_tensor(rng.random((len(inputs.of_bases), 1)) > _HIDDEN_SHARE, device=inputs.codes.device)
+            start = rng.integers(max(len(shown) - longest, 0) + 1)
+            crop = slice(start, start + longest)
+            losses.append(_loss(model, inputs._replace(of_bases=inputs.of_bases * shown), chains[number], crop, rng))
+        return torch.stack(losses).mean()
+
+    def validation_loss() -> float:
+        rng, numbers = np.random.default_rng(0), range(len(chains), len(everything))
+        losses = [float(_loss(model, inputs_of(k, 1), everything[k], slice(2 * longest), rng)) for k in numbers]
+        return float(np.average(losses, weights=[chain.weight for chain in valid]))
+
+    matrices = model.network.layer_matrices()
+    return train(
+        model.network, batch_loss, Schedule.of(options), validation_loss, muon_matrices=matrices, checkpoint=checkpoint
+    )
