@@ -17,7 +17,7 @@ from stemloop.formats.labelled import read_labelled
 from stemloop.jobs import task_data, task_fit, task_test
 from stemloop.report.tables import write_report
 from stemloop.results import TASK_TABLES
-from stemloop.tasks.features import _reading_frames
+from stemloop.tasks.coding import coding_stretches, reading_frames
 from stemloop.tasks.problem import Problem
 from stemloop.tasks.trees import _add_leaves, as_arrays
 
@@ -66,12 +66,20 @@ def test_word_profiles_equal_counting(sequences, offsets, step):
     )
 )
 def test_reading_frames_equal_a_regular_expressions(sequences):
-    for text, frames in zip(sequences, _reading_frames(Joined.of([*map(encode, sequences)])), strict=True):
+    for text, frames in zip(sequences, reading_frames(Joined.of([*map(encode, sequences)])), strict=True):
         longest = [
             max(map(len, re.findall(rf"(?=({start}(?:(?!UAA|UAG|UGA)...)*))", text)), default=0)
             for start in ("AUG", "")
         ]
         assert np.diff(frames[::2]).ravel().tolist() == longest
+
+
+@given(st.integers(0, 999))
+def test_the_best_coding_stretch_equals_brute_force(seed):
+    text, scores = random_rna(40, seed), np.random.default_rng(seed).normal(size=4096)
+    at = [scores[int(text[k : k + 6].translate(str.maketrans("ACGU", "0123")), 4)] for k in range(35)]
+    best = max(sum(at[start:stop:3]) for start in range(35) for stop in range(start, 36))
+    assert coding_stretches(Joined.of([encode(text)]), scores)[0, 0] == pytest.approx(best)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -115,6 +123,7 @@ def test_labelled_files_as_users_write_them(write, text):
         ("aaaabbbb", "ac", "sequence", "test.tsv: the label 'c' does not occur in training"),
         ("12345678", "1", "sequence", "set kind to regression"),
         ("1234567x", "1", "regression", "record 'r7': the label 'x' is not a number"),
+        ([*"1234567", "1,200"], "1", "regression", "may mark thousands or decimals"),
         ("aaaabbbb", "a", "site", "record 'r0': its label has 1 characters for 30 bases"),
         ([*"aaaabbb", "NA"], "a", "sequence", "record 'r7' has no label"),
         ("aaaabbbb", None, "sequence", "test.tsv: the table has no column named 'label'"),

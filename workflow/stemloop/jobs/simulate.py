@@ -1,11 +1,11 @@
 """`stemloop simulate`: reads with known bias, with all that the `bias` section needs to analyse them."""
 
-import gzip
 import textwrap
 from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
+from isal import igzip
 
 from stemloop.bias.simulation import Protocol, random_genome, simulate_reads
 from stemloop.config import Config
@@ -55,6 +55,6 @@ def simulate_files(options: Config, out: Path) -> int:
             (scratch / name).write_text(text)
         for mate, name in enumerate(reads):
             lines = (f"@r{k}\n{pair[mate]}\n+\n{'I' * protocol.read_length}\n" for k, pair in enumerate(fragments, 1))
-            (scratch / name).write_bytes(gzip.compress("".join(lines).encode(), 6, mtime=0))
+            (scratch / name).write_bytes(igzip.compress("".join(lines).encode(), 2, mtime=0))
         write_run_record(scratch / RUN_RECORD, "simulate", options, ["numpy"])
     return len(fragments)

@@ -5,49 +5,16 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from stemloop.datasets.words import Joined, word_profiles
 from stemloop.formats.alphabet import UNKNOWN
-from stemloop.jit import inlined, kernel
+from stemloop.tasks.coding import coding_stretches, open_reaches, reading_frames
 from stemloop.tasks.inputs import Rnas
 
-_AUG, _STOPS = 14, (48, 50, 56)  # codons as numbers in base 4
 _SPACED = ((0, 2), (0, 3), (0, 1, 3, 4), (0, 1, 4, 5), (0, 1, 2, 4, 5, 6), (0, 1, 3, 4, 6, 7))
 _FLANKS = (10, 30, 80)  # where the stretches on either side of the centre end
 _PLACED_REACH, _SIDE = 40, 100
-
-
-@inlined
-def _codon(letters: NDArray[np.uint8], place: int) -> int:
-    first, second, third = letters[place], letters[place + 1], letters[place + 2]
-    return 16 * first + 4 * second + third if max(first, second, third) < UNKNOWN else -1
-
-
-@kernel
-def _reading_frames(items: Joined) -> NDArray[np.int64]:
-    """[item, kind, 0 or 1]: the start and stop of its two longest ORFs, and of its longest stretch without a stop."""
-    frames = np.zeros((len(items.starts), 3, 2), np.int64)
-    for item, found in enumerate(frames):
-        found[:] = items.starts[item]
-        for first in range(items.starts[item], items.starts[item] + 3):
-            opened, after_stop = -1, first
-            for place in range(first, items.stops[item] + 1, 3):
-                is_last = place + 3 > items.stops[item]
-                codon = -1 if is_last else _codon(items.letters, place)
-                if codon == _AUG and opened < 0:
-                    opened = place
-                elif is_last or codon in _STOPS:
-                    if place - after_stop > found[2, 1] - found[2, 0]:
-                        found[2] = after_stop, place
-                    if opened >= 0 and place - opened > found[1, 1] - found[1, 0]:
-                        found[1] = opened, place
-                        if place - opened > found[0, 1] - found[0, 0]:
-                            found[1] = found[0]
-                            found[0] = opened, place
-                    opened, after_stop = -1, place + 3
-    return frames
 
 
 def _kmers(items: Joined, longest: int, alphabet: int = 4) -> list[Any]:
@@ -61,7 +28,7 @@ def _length_gc(rnas: Rnas) -> list[Any]:
 
 def _frame_sizes(rnas: Rnas) -> list[Any]:
     items = rnas.letters
-    starts, stops = _reading_frames(items).transpose(2, 0, 1)
+    starts, stops = reading_frames(items).transpose(2, 0, 1)
     sizes = stops - starts
     flanks = [starts[:, ::2] - items.starts[:, None], items.stops[:, None] - stops[:, ::2]]
     return [0.2 * np.log1p(np.hstack([sizes, *flanks])), sizes / rnas.lengths[:, None]]
@@ -70,7 +37,7 @@ def _frame_sizes(rnas: Rnas) -> list[Any]:
 def _codons(rnas: Rnas) -> list[Any]:
     """Codons and their pairs, in the longest ORF and the longest stretch without a stop, which count by their size."""
     blocks = []
-    for starts, stops in _reading_frames(rnas.letters).transpose(1, 2, 0)[::2]:
+    for starts, stops in reading_frames(rnas.letters).transpose(1, 2, 0)[::2]:
         frame = Joined(rnas.letters.letters, starts.copy(), stops.copy())
         size = sparse.diags(np.minimum((stops - starts) / 600, 1) ** 0.5, dtype=np.float32)
         blocks += [
@@ -82,7 +49,7 @@ def _codons(rnas: Rnas) -> list[Any]:
 def _starts(rnas: Rnas) -> list[Any]:
     """The bases around the start of the longest ORF, and the words before and after that ORF."""
     letters, starts, stops = rnas.letters
-    opened, closed = _reading_frames(rnas.letters)[:, 0].T.copy()
+    opened, closed = reading_frames(rnas.letters)[:, 0].T.copy()
     context = (Joined(letters, *(np.clip(opened + end, starts, stops) for end in (at, at + 1))) for at in range(-6, 6))
     outside = Joined(letters, starts, opened), Joined(letters, closed, stops)
     return [*(0.15 * word_profiles(own, [0]) for own in context), *(0.5 * k for own in outside for k in _kmers(own, 3))]
@@ -106,30 +73,12 @@ def _flanks(rnas: Rnas) -> list[Any]:
     return [0.5 * block for stretch in stretches for block in _kmers(stretch, 4)]
 
 
-@kernel
-def _open_reaches(items: Joined) -> NDArray[np.float64]:
-    """[item, side and rank]: in each frame, longest first, the codons from the centre to the first stop."""
-    reaches = np.zeros((len(items.starts), 2, 3))
-    for item in range(len(items.starts)):
-        centre = (items.starts[item] + items.stops[item]) // 2
-        for side, step in enumerate((-3, 3)):
-            for frame in range(3):
-                place = centre + step + frame - 1
-                while (
-                    items.starts[item] <= place <= items.stops[item] - 3 and _codon(items.letters, place) not in _STOPS
-                ):
-                    place += step
-                    reaches[item, side, frame] += 1
-            reaches[item, side].sort()
-    return reaches.reshape(-1, 6)
-
-
 def _sides(rnas: Rnas) -> list[Any]:
     """An exon on either side of the centre shows in its hexamers, and in a frame without stops."""
     sides = (_around_centre(rnas.letters, low, high) for low, high in ((-_SIDE, -4), (4, _SIDE)))
     return [
         *(word_profiles(side, range(k)) for side in sides for k in (5, 6)),
-        0.2 * np.log1p(_open_reaches(rnas.letters)),
+        0.2 * np.log1p(open_reaches(rnas.letters)),
     ]
 
 
@@ -161,6 +110,7 @@ _BLOCKS: dict[str, Callable[[Rnas], list[Any]]] = {
     "placed_bases": lambda rnas: _placed(rnas, 1),
     "placed": lambda rnas: _placed(rnas, 3),
     "flanks": _flanks,
+    "coding": lambda rnas: [0.3 * np.log1p(coding_stretches(rnas.letters, rnas.codon_pairs))],
     "sides": _sides,
     "starts": _starts,
     "ends": _ends,
@@ -181,6 +131,6 @@ def suitable_blocks(rnas: Rnas, with_structure: bool) -> list[str]:
     blocks = ["kmers", *["structure"] * with_structure]
     if np.mean(rnas.lengths == np.median(rnas.lengths)) > 0.9:
         return [*blocks, "placed", "flanks", "sides"]
-    return (
-        [*blocks, "codons", "starts", "frame_sizes"] if np.median(rnas.lengths) > 300 else [*blocks, "spaced", "ends"]
-    )
+    if np.median(rnas.lengths) > 300:
+        return [*blocks, "coding", "codons", "starts", "frame_sizes"]
+    return [*blocks, "spaced", "ends"]

@@ -7,14 +7,17 @@ from functools import partial
 import numpy as np
 
 from stemloop.config import Config
+from stemloop.datasets.words import Joined
 from stemloop.errors import InputError
+from stemloop.formats.alphabet import encode
 from stemloop.formats.records import Record
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.loading import load_model
 from stemloop.tasks.blend import fit_blend
+from stemloop.tasks.coding import codon_pair_scores
 from stemloop.tasks.features import suitable_blocks
-from stemloop.tasks.inputs import Rnas
+from stemloop.tasks.inputs import Reading, Rnas
 from stemloop.tasks.linear import fit_constant, fit_linear
 from stemloop.tasks.member import Fitted, Labelled, Splits
 from stemloop.tasks.model import KEPT, TaskModel
@@ -74,8 +77,9 @@ def fit_task(
     is_short = bool(np.median([len(record.sequence) for record in train]) <= _LONGEST_FOLDED)
     with_structure = is_short if options["structure"] is None else options["structure"]
     loop_model = load_model(LOOP_MODEL) if with_structure else None
-    by_site = problem.kind == "site"
-    rnas = [Rnas.of([record.sequence for record in group], loop_model, by_site, threads) for group in (train, valid)]
+    codon_pairs = codon_pair_scores(Joined.of([encode(record.sequence) for record in train]))
+    reading = Reading(problem.kind == "site", loop_model, codon_pairs)
+    rnas = [Rnas.of([record.sequence for record in group], reading, threads) for group in (train, valid)]
     splits, fitted = _splits(problem, rnas, (train, valid)), {}
     for name, fit in _contestants(problem, splits, options, with_structure, checkpoint).items():
         fitted[name] = fit()
@@ -92,4 +96,4 @@ def fit_task(
     winner = min(rows, key=lambda row: row["loss"])["model"] if options["keep"] == "best" else options["keep"]
     kept = {KEPT: blends[winner]} | {name: blends[name] for name in BASELINES}
     members = {name: own.finish() for name, own in fitted.items() if any(name in b.weights for b in kept.values())}
-    return TaskModel(problem, members, kept, loop_model), rows
+    return TaskModel(problem, members, kept, reading), rows

@@ -1,7 +1,7 @@
 """The RNAs of a task as its models see them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -24,23 +24,33 @@ def _pairing(model: LoopModel, sequences: Sequence[str]) -> list[NDArray[np.floa
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How a task reads any RNA."""
+
+    by_site: bool
+    loop_model: LoopModel | None  # if its models see structure
+    codon_pairs: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
 class Rnas:
     bases: list[Bases]
     pairing: list[NDArray[np.float64]]  # [0 or 1, base]: the chance that it opens, and closes, a pair; else zeros
     by_site: bool
+    codon_pairs: NDArray[np.float64]
     sample: NDArray[np.int64] | None = None  # the items to use; unset, all
 
     @classmethod
-    def of(cls, sequences: Sequence[str], model: LoopModel | None, by_site: bool, threads: int) -> "Rnas":
-        if model is None:
+    def of(cls, sequences: Sequence[str], reading: Reading, threads: int) -> "Rnas":
+        if (model := reading.loop_model) is None:
             pairing = [np.broadcast_to(0.0, (2, len(text))) for text in sequences]
         else:
             parts = ordered_map(partial(_pairing, model), list(batches(sequences, len, _FOLDED_AT_ONCE)), threads)
             pairing = [states for part in parts for states in part]
-        return cls([*map(encode, sequences)], pairing, by_site)
+        return cls([*map(encode, sequences)], pairing, reading.by_site, reading.codon_pairs)
 
     def __add__(self, other: "Rnas") -> "Rnas":
-        return Rnas(self.bases + other.bases, self.pairing + other.pairing, self.by_site)
+        return replace(self, bases=self.bases + other.bases, pairing=self.pairing + other.pairing)
 
     def __len__(self) -> int:
         return len(self.letters.starts)

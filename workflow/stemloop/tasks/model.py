@@ -12,7 +12,7 @@ from stemloop.formats.model_file import TASK_FORMAT, below, grouped, read_model,
 from stemloop.parallel import batches, library_threads, progress
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.tasks.blend import Blend
-from stemloop.tasks.inputs import Rnas
+from stemloop.tasks.inputs import Reading, Rnas
 from stemloop.tasks.member import Stored
 from stemloop.tasks.problem import Problem
 
@@ -35,15 +35,14 @@ class TaskModel:
     problem: Problem
     members: dict[str, Stored]
     blends: dict[str, Blend]  # KEPT, and each baseline alone
-    loop_model: LoopModel | None  # if the members see structure
+    reading: Reading
 
     def scores(self, sequences: Sequence[str], blends: Sequence[str], threads: int) -> dict[str, NDArray]:
         """For each of those blends, [item, output]."""
-        by_site = self.problem.kind == "site"
         parts: dict[str, list[NDArray]] = {name: [] for blend in blends for name in self.blends[blend].weights}
         with progress(sum(map(len, sequences)), "nt") as advance:
-            for part in batches(sequences, len, _SITES_AT_ONCE if by_site else _BASES_AT_ONCE):
-                rnas = Rnas.of(part, self.loop_model, by_site, threads)
+            for part in batches(sequences, len, _SITES_AT_ONCE if self.reading.by_site else _BASES_AT_ONCE):
+                rnas = Rnas.of(part, self.reading, threads)
                 with library_threads(threads):
                     for name, scores in parts.items():
                         scores.append(self.members[name].scores(rnas))
@@ -52,7 +51,7 @@ class TaskModel:
         return {blend: self.blends[blend].scores(by_model) for blend in blends}
 
     def save(self, path: Path) -> None:
-        loop_description, loop_tensors = self.loop_model.parts() if self.loop_model else (None, {})
+        loop_description, loop_tensors = self.reading.loop_model.parts() if self.reading.loop_model else (None, {})
         description = {
             "problem": asdict(self.problem),
             "members": {name: member.settings for name, member in self.members.items()},
@@ -60,7 +59,7 @@ class TaskModel:
             "loop": loop_description,
         }
         groups = {name: member.arrays for name, member in self.members.items()} | {"loop": loop_tensors}
-        write_model(path, TASK_FORMAT, description, grouped(groups))
+        write_model(path, TASK_FORMAT, description, grouped(groups) | {"codon_pairs": self.reading.codon_pairs})
 
     @classmethod
     def load(cls, path: Path, device: str) -> "TaskModel":
@@ -73,4 +72,5 @@ class TaskModel:
         }
         blends = {name: Blend(**blend) for name, blend in description["blends"].items()}
         loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
-        return cls(Problem(**description["problem"]), members, blends, loop_model)
+        problem = Problem(**description["problem"])
+        return cls(problem, members, blends, Reading(problem.kind == "site", loop_model, tensors["codon_pairs"]))

@@ -1,10 +1,12 @@
 """What a task asks: its kind and classes, and each label as a number."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +16,12 @@ from stemloop.errors import InputError, nearest
 from stemloop.formats.records import Record
 
 MAX_CLASSES = 5000
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _POSITIVE_WORDS = ("1.0", "true", "yes", "positive", "pos", "+")
 
 
 def _number(text: str) -> float:
+    text = normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     try:
         return float(text.replace(",", ".") if text.count(",") == 1 and "." not in text else text)
     except ValueError:
@@ -29,7 +33,7 @@ def _spelling(label: str) -> str:
     return (
         repr(value)
         if math.isfinite(value := _number(label)) and "." not in label.rstrip("0")[:-1]
-        else label.casefold()
+        else normalize("NFKC", label).casefold()
     )
 
 
@@ -85,6 +89,11 @@ class Problem:
     def targets(self, records: Sequence[Record]) -> NDArray:
         """Each item's class number or value."""
         if not self.classes:
+            with_commas = [str(record.label) for record in records if "," in str(record.label)]
+            if with_commas and all(map(_THOUSANDS.fullmatch, with_commas)):
+                raise InputError(
+                    f"the comma in the label {with_commas[0]!r} may mark thousands or decimals; use no comma"
+                )
             values = np.array([_number(str(record.label)) for record in records])
             if record := next(compress(records, ~np.isfinite(values)), None):
                 raise InputError(f"record {record.id!r}: the label {record.label!r} is not a number")

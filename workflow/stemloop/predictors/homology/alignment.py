@@ -146,7 +146,9 @@ def realign(
     for column in range(max(first, 1), m):
         near[column] = max(near[column], near[column - 1])
     bonus, pull = np.zeros((n, m), np.int16), np.empty(2 * _REACH + 1, np.float32)
-    for column in np.flatnonzero(partner != UNPAIRED):
+    for column in range(m):
+        if partner[column] == UNPAIRED:
+            continue
         facing, low, high = near[partner[column]], max(near[column] - _REACH, 0), min(near[column] + _REACH + 1, n)
         pull[:] = 0
         for j in range(max(facing - _SLIP, 0), min(facing + _SLIP + 1, n)):

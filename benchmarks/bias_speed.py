@@ -1,0 +1,39 @@
+"""Where the time of `bias` goes, on simulated read pairs with 20 targets and otherwise default settings."""
+
+import argparse
+import json
+import os
+import re
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import stemloop
+from common import STEMLOOP, measure
+
+TRIMMING_AND_ALIGNMENT = {"bias_cutadapt", "bias_trimmomatic", "bias_index", "bias_align", "bias_merge"}
+OTHER_PROGRAMS = {"bias_fastqc", "bias_rseqc", "bias_multiqc"}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--pairs", type=int, default=5_000_000)
+parser.add_argument("--out", type=Path, help="a folder to keep the reads and results in")
+arguments = parser.parse_args()
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(arguments.out or scratch)
+    simulate = [*STEMLOOP, "simulate", "--out", "reads", "--genes", 300, "--gc", 2, "--coverage"]
+    measure(*simulate, 1)
+    bases = sum(len(rna.sequence) for rna in stemloop.read("reads/transcripts.fa"))
+    print("simulate: {:.0f} s, {:.0f} MB".format(*measure(*simulate, 200 * arguments.pairs / bases)), flush=True)
+    files = {"samples": "reads/samples.tsv", "genome": "reads/genome.fa", "annotation": "reads/genes.gtf"}
+    Path("config.json").write_text(json.dumps({"bias": files | {"target_count": 20}}))
+    # On one core no two jobs overlap, so their times add up.
+    whole = measure(*STEMLOOP, "run", "--cores", 1, "--quiet", "all", "--configfile", "config.json")
+    seconds = Counter()
+    for log in Path("results/logs/bias").rglob("*.log"):
+        for rule, taken in re.findall(r"(?m)^(\w+) took ([\d.]+) s$", log.read_text(errors="replace")):
+            seconds[rule] += float(taken)
+print("the workflow: {:.0f} s, {:.0f} MB".format(*whole))
+groups = {"trimming and alignment": TRIMMING_AND_ALIGNMENT, "other programs": OTHER_PROGRAMS}
+for name, rules in (groups | {"our own steps": seconds.keys() - TRIMMING_AND_ALIGNMENT - OTHER_PROGRAMS}).items():
+    parts = ", ".join(f"{rule} {taken:.0f}" for rule, taken in seconds.most_common() if rule in rules)
+    print(f"{name}: {sum(seconds[rule] for rule in rules):.0f} s ({parts})")
