@@ -9,11 +9,12 @@ from stemloop.datasets.similarity import close_neighbours
 from stemloop.errors import InputError, located
 from stemloop.formats.frames import write_frame
 from stemloop.formats.labelled import read_labelled
-from stemloop.formats.records import Record
+from stemloop.formats.records import Record, length_of
 from stemloop.tasks.problem import Problem
 from stemloop.tasks.splits import set_aside
 
 SIMILAR = 0.8
+_MOST_BASES = 500_000_000
 _TEST_SHARE, _VALID_SHARE, _MOST_VALIDATED = 0.2, 0.15, 2000
 
 
@@ -27,6 +28,8 @@ def _read_checked(path: str, problem: Problem) -> list[Record]:
 def _all_training(options: Config) -> tuple[Problem, list[Record]]:
     records = read_labelled(Path(options["train"]))
     with located(options["train"]):
+        if (bases := sum(map(length_of, records))) > _MOST_BASES:
+            raise InputError(f"it has {bases:,} bases; the limit for training is {_MOST_BASES:,}")
         return Problem.of(records, options), records
 
 
