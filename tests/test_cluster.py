@@ -84,15 +84,15 @@ def test_the_example(project):
     assert len(rows(project / "results/evaluate/summary.tsv")) > 10
 
     # Each section in turn asks for a GPU, so that the failure of one does not hold back the next.
+    on_gpus = {}
     for sections in (["pretrain", "embed", "model3d"], ["train", "tasks"], ["fold"]):
         config = yaml.safe_load((project / "config/config.yaml").read_text())
         for name in sections:
             (config[name]["terminators"] if name == "tasks" else config[name])["device"] = "gpu"
         (project / "gpu.yaml").write_text(yaml.safe_dump(config))
         shutil.copytree(project / "results", project / "kept")
-        jobs |= on_slurm(project, *sections, "--configfile", "gpu.yaml", "--rerun-triggers", "params")[2]
+        jobs = on_slurm(project, *sections, "--configfile", "gpu.yaml", "--rerun-triggers", "params")[2]
+        on_gpus |= {rule: job for rule, job in jobs.items() if job[:2] != ("cpu", 0)}
         shutil.rmtree(project / "results")
         (project / "kept").rename(project / "results")
-    assert {rule: job for rule, job in jobs.items() if job[:2] != ("cpu", 0)} == dict.fromkeys(
-        ON_GPU, ("gpu", 1, "FAILED")
-    )
+    assert on_gpus == dict.fromkeys(ON_GPU, ("gpu", 1, "FAILED"))
