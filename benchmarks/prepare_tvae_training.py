@@ -16,6 +16,7 @@ from common import TRAINING_STYLES, data_parser, training_ids
 from stemloop.datasets.knots import knot_domains
 from stemloop.jobs.rna_tables import rna_table
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
+from stemloop.predictors.tvae.examples import knowable_alone
 
 parser = data_parser(__doc__)
 parser.add_argument("--out", type=Path, default=Path("results/training/tvae"))
@@ -30,6 +31,11 @@ rows = [
     for record in stemloop.read(source / f"{name}.tsv.gz")
     if (name, record.id) in allowed
 ]
+# rfam_seed leaves out the consensus's non-canonical pairs, and bpRNA keeps them. One style needs one convention.
+consensus = {(rna.family, rna.sequence): rna.structure for rna in stemloop.read(source / "rfam14.2_seed.sto.gz")}
+for name, record in rows:
+    if name == "rfam_seed":
+        record.structure = consensus[record.family, record.sequence]
 records = [record for _, record in rows]
 relatives = find_relatives(records, 2)
 families = assign_families(records, relatives)
@@ -56,7 +62,7 @@ for number, (name, record) in enumerate(rows):
         and (record.structure >= 0).mean() > 0.2
     ):
         taken[record.family] += 1
-        sets["valid_families"].append(record)
+        sets["valid_families"].append(replace(record, structure=knowable_alone(record)))
 rng, taken = np.random.default_rng(0), Counter()
 for domain in (domain for record in records if record.family in held for domain in knot_domains(record, rng)):
     taken[domain.family] += 1

@@ -4,13 +4,16 @@ import gzip
 import shutil
 import subprocess
 from collections import Counter
+from itertools import product
 
 import numpy as np
+import pysam
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import naive_counts, reverse_complement, rows
+from stemloop.bias.alignments import read_bam
 from stemloop.bias.kmers import NO_READS, Reads, build_index, count_kmers, stranded_counts
 from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
 from stemloop.cli import main
@@ -92,6 +95,37 @@ def test_mates_that_overlap_count_once(write, count):
     files = [write(f"{mate}.fq", fastq([pair[mate] for pair in PAIRS], f"/{mate + 1}")) for mate in (0, 1)]
     expected = [sum(TRANSCRIPT[p : p + 50] in f"{a} {reverse_complement(b)}" for a, b in PAIRS) for p in range(351)]
     assert column(count("--reads", files[0], "--mates", files[1], "--strand", "forward")) == expected
+
+
+def test_mates_that_overlap_can_count_twice():
+    index, reads, mates = build_index([TRANSCRIPT], 50), *zip(*PAIRS, strict=True)
+    counts = np.zeros(len(index.text), np.int64)
+    count_kmers(index, Reads.of(reads), Reads.of(mates), False, counts)
+    expected = naive_counts(TRANSCRIPT, [*reads, *map(reverse_complement, mates)], 50, "forward")
+    assert stranded_counts(index, counts, 0, "forward").tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "samtools_options"),
+    [
+        ({}, ["-F", "0x904"]),
+        ({"primary_only": False}, ["-F", "0x4"]),
+        ({"keep_duplicates": False}, ["-F", "0xD04"]),
+        ({"keep_multimappers": False}, ["-F", "0x904", "-d", "NH:1"]),
+    ],
+)
+def test_alignments_are_filtered_as_samtools_does(write, change, samtools_options):
+    kinds = product((0, 0x4, 0x100, 0x400, 0x800), (1, 2))
+    lines = [
+        f"r{k}\t{flag}\tt\t{k + 1}\t60\t30M\t*\t0\t0\t{TRANSCRIPT[k : k + 30]}\t*\tNH:i:{places}\n"
+        for k, (flag, places) in enumerate(kinds)
+    ]
+    sam = write("reads.sam", "".join([f"@SQ\tSN:t\tLN:{len(TRANSCRIPT)}\n", *lines]))
+    ((reads, _),) = read_bam(
+        sam, 1, **{"primary_only": True, "keep_duplicates": True, "keep_multimappers": True} | change
+    )
+    shown = pysam.view(*samtools_options, str(sam)).splitlines()
+    assert reads.letters.tobytes().decode() == "".join(line.split("\t")[9] for line in shown)
 
 
 @pytest.mark.parametrize(

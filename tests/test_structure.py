@@ -54,6 +54,14 @@ def test_gha_lets_pairs_cross_and_gives_a_base_one_partner():
     assert pair_set(gha(pairs, phi=4.2)) == {(0, 8)}
 
 
+def test_without_phi_gha_asks_less_of_a_doubtful_rna():
+    sure = {(k, 29 - k): 0.98 for k in range(6)} | {(6, 23): 0.3}
+    assert pair_set(gha(probabilities(30, sure), None)) == sure.keys() - {(6, 23)}
+    doubtful = dict.fromkeys(sure, 0.3)
+    assert pair_set(gha(probabilities(30, doubtful), None)) == sure.keys()
+    assert not pair_set(gha(probabilities(30, dict.fromkeys(sure, 0.05)), None))
+
+
 def test_entropy_and_confidence():
     pairs = probabilities(8, {(0, 6): 0.5, (0, 7): 0.25})
     assert pairs.entropy()[[0, 1, 6]] == pytest.approx([1.5, 0, 1])

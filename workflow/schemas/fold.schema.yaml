@@ -65,7 +65,9 @@ properties:
     enum: [auto, gha, mea]
     default: auto
   phi:
-    description: The log-odds that GHA-Pairing asks of a pair. Unset, it is the one chosen on validation data.
+    description: >-
+      The log-odds that GHA-Pairing asks of a pair. Unset, `tvae` takes for each RNA the one with the best expected F1, and
+      other methods the one chosen on validation data.
     type: [number, "null"]
     minimum: -9
     maximum: 30

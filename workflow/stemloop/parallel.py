@@ -1,5 +1,7 @@
 """Spreading work over processes, and showing its progress."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import sys
@@ -13,9 +15,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def limit_library_threads() -> None:
-    """Jobs spread their own work over the cores they were given. Call this before NumPy is imported."""
+def set_up_process() -> None:
+    """For a process that runs one job. Call this before NumPy is imported."""
+    # Jobs spread their own work over the cores they were given.
     os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")})
+    # Collecting garbage during imports and at exit is much of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

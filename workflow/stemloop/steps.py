@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from stemloop.errors import InputError, located
-from stemloop.parallel import limit_library_threads
+from stemloop.parallel import set_up_process
 from stemloop.programs import find_own_programs
 
 LOGS = Path("results/logs")
@@ -26,7 +26,7 @@ def run_step(job: Any) -> None:
     logging.getLogger().addHandler(warnings)
     started = time.monotonic()
     find_own_programs()
-    limit_library_threads()
+    set_up_process()
 
     offered = {"threads": job.threads, **dict(job.params.items())}
     for name, value in (*job.input.items(), *job.output.items()):

@@ -1,7 +1,6 @@
 """The `stemloop` command. Each subcommand imports what it needs, so that the others start quickly."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -11,7 +10,7 @@ from stemloop import __version__
 from stemloop.cli import reads, rnas, setup
 from stemloop.cli.options import available_cores
 from stemloop.errors import InputError
-from stemloop.parallel import limit_library_threads
+from stemloop.parallel import set_up_process
 from stemloop.paths import SNAKEFILE
 
 
@@ -61,9 +60,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run() -> None:
-    """`main` as a whole process. Collecting garbage during imports and at exit is much of a short run."""
-    gc.set_threshold(200_000)
-    limit_library_threads()
-    status = main()
-    gc.freeze()
-    sys.exit(status)
+    """`main` as a whole process."""
+    set_up_process()
+    sys.exit(main())

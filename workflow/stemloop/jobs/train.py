@@ -24,7 +24,8 @@ from stemloop.predictors.tvae.calibration import Case, calibrate
 from stemloop.predictors.tvae.examples import Example
 from stemloop.predictors.tvae.fit import fit_network, validation_losses
 from stemloop.predictors.tvae.model import TvaeModel
-from stemloop.structure.tuning import choose_decoder
+from stemloop.structure.decoders import gha
+from stemloop.structure.tuning import choose_decoder, mean_f1
 
 _BASES_AT_ONCE = 2000
 
@@ -72,9 +73,9 @@ def calibrated(model: TvaeModel, valid: list[list[Example]]) -> tuple[TvaeModel,
     """The model with its calibration and thresholds chosen on the validation sets, and its mean F1 over them."""
     sets = [_cases(model, examples) for examples in valid]
     calibration = calibrate(sets, model.evidence.loop_model is not None)
-    decoder, trials = choose_decoder([[(calibration(c, p), known) for c, p, known in cases] for cases in sets])
-    score = max(f1 for name, _, f1 in trials if name == "gha")
-    return replace(model, calibration=calibration, decoder=replace(decoder, name="gha")), score
+    scaled = calibration.applied(sets)
+    decoder = replace(choose_decoder(scaled)[0], name="gha", phi=None)
+    return replace(model, calibration=calibration, decoder=decoder), mean_f1(scaled, gha, None)
 
 
 def finish(prepared: Path, fitted: Path, model: Path, curve: Path) -> None:

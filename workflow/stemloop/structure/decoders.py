@@ -13,6 +13,7 @@ from stemloop.structure.probabilities import PairProbabilities
 
 # Outweighs any sum of ordinary gains nearby, so a base that must pair does whenever it can.
 _REQUIRED_GAIN = 1e4
+_SHARE_OF_F1, _LOWEST_THRESHOLD = 0.425, 0.15  # chosen on validation data
 
 
 @kernel
@@ -24,12 +25,20 @@ def _pair_greedily(length: int, i: NDArray[np.int32], j: NDArray[np.int32]) -> P
     return partners
 
 
-def gha(pairs: PairProbabilities, phi: float) -> PairTable:
+def _own_threshold(p: NDArray[np.float64]) -> float:
+    """A pair raises the expected F1 if its probability is over half of that F1 (Lipton et al. 2014)."""
+    best_first = np.sort(p)[::-1]
+    expected_f1 = 2 * best_first.cumsum() / (np.arange(1, len(p) + 1) + p.sum())
+    return max(_SHARE_OF_F1 * expected_f1.max(initial=0), _LOWEST_THRESHOLD)
+
+
+def gha(pairs: PairProbabilities, phi: float | None) -> PairTable:
     """GHA-Pairing: take pairs by falling log-odds while that exceeds `phi`. Pairs may cross; a base has one partner.
 
-    The background probability is 0.5, as in the authors' code, so its terms cancel.
+    The background probability is 0.5, as in the authors' code, so its terms cancel. Without `phi`, the RNA gets a
+    threshold of its own, which is lower the less sure its pairs are.
     """
-    candidates = pairs.select(pairs.p > 1 / (1 + math.exp(-phi)))
+    candidates = pairs.select(pairs.p > (_own_threshold(pairs.p) if phi is None else 1 / (1 + math.exp(-phi))))
     order = np.argsort(-candidates.p, kind="stable")
     return _pair_greedily(pairs.length, candidates.i[order], candidates.j[order])
 
@@ -45,7 +54,7 @@ def mea(pairs: PairProbabilities, gamma: float, required: NDArray[np.bool_] | No
 @dataclass(frozen=True)
 class Decoder:
     name: str  # "gha" or "mea"
-    phi: float
+    phi: float | None
     gamma: float
 
     def __call__(self, pairs: PairProbabilities, constraint: Constraint | None = None) -> PairTable:

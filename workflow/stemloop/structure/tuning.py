@@ -1,6 +1,6 @@
 """Choosing a decoder and its threshold on validation data."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,14 +17,15 @@ _GAMMAS = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 10.0)
 _MARGIN_FOR_CROSSING = 0.005
 
 
+def mean_f1(sets: Sequence[ValidationSet], decode: Callable[..., PairTable], setting: float | None) -> float:
+    """Every set counts the same, whatever its size."""
+    return float(np.mean([np.mean([f1(decode(pairs, setting), known) for pairs, known in rows]) for rows in sets]))
+
+
 def choose_decoder(sets: Sequence[ValidationSet]) -> tuple[Decoder, list[tuple[str, float, float]]]:
-    """The best decoder, and each trial as (decoder, phi or gamma, F1). Every set counts the same, whatever its size."""
+    """The best decoder, and each trial as (decoder, phi or gamma, F1)."""
     trials = [
-        (
-            name,
-            value,
-            float(np.mean([np.mean([f1(decode(pairs, value), known) for pairs, known in rows]) for rows in sets])),
-        )
+        (name, value, mean_f1(sets, decode, value))
         for name, decode, values in (("mea", mea, _GAMMAS), ("gha", gha, _PHIS))
         for value in values
     ]

@@ -70,15 +70,15 @@ def _rounded_up(count: int) -> np.uint64:
 
 
 @kernel
-def _possible_partners(bases: Bases) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _possible_partners(bases: Bases, evidence: BaseWeights) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """For each kind of base, the positions that it can pair with; for each j, how many lie far enough before it."""
     positions, counts = np.empty((5, len(bases)), np.int64), np.zeros(len(bases), np.int64)
     found = np.zeros(5, np.int64)
     for j in range(MIN_SPAN, len(bases)):
         for kind in range(4):
             positions[kind, found[kind]] = j - MIN_SPAN
-            found[kind] += CAN_PAIR[bases[j - MIN_SPAN], kind]
-        counts[j] = found[bases[j]]
+            found[kind] += CAN_PAIR[bases[j - MIN_SPAN], kind] and evidence.opening[j - MIN_SPAN] > 0
+        counts[j] = found[bases[j]] * (evidence.closing[j] > 0)
     return positions, counts
 
 
@@ -130,7 +130,7 @@ def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
     n = len(bases)
     opening, closing, may_stay_unpaired, domain = evidence
     leads, ends = context_halves(bases)
-    positions, counts = _possible_partners(bases)
+    positions, counts = _possible_partners(bases, evidence)
     matrices = np.zeros((3, n + 1, n + _LANES))
     paired, branched, forked = matrices[0], matrices[1], matrices[2]
     enclosed = np.zeros((n + 2 * PAD, n + 2 * PAD + _LANES))
@@ -198,7 +198,7 @@ def pair_probabilities(
     opening, closing, _, domain = evidence
     paired, branched, _, prefix, scale, run = sums
     leads, ends = context_halves(bases)
-    positions, counts = _possible_partners(bases)
+    positions, counts = _possible_partners(bases, evidence)
     # Each `around_x` is the derivative of log Z by x, and `closed` is that by the loop that a pair closes.
     matrices = np.zeros((2, n + PAD, n + _LANES))
     closed, around_branched = matrices[0], matrices[1]

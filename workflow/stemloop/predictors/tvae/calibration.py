@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from stemloop.formats.dotbracket import PairTable
 from stemloop.predictors.tvae.candidates import LOOP_CROSSING, LOOP_PROBABILITY, Candidates
 from stemloop.structure.decoders import gha
-from stemloop.structure.metrics import f1
 from stemloop.structure.probabilities import PairProbabilities
+from stemloop.structure.tuning import ValidationSet, mean_f1
 
 Probabilities = NDArray[np.float64]
 Case = tuple[Candidates, Probabilities, PairTable]
 
-_LOOP_SHARES, _GATES, _PHIS = (0.0, 0.2, 0.4, 0.6), (0.8, 1.0, 1.2, 1.5), (-1.5, -1.0, -0.5)
+_LOOP_SHARES, _GATES = (0.0, 0.2, 0.4, 0.6), (0.8, 1.0, 1.2, 1.5)
 _GATE_WIDTH = 0.1
 _TIE = 0.002  # of F1
 
@@ -53,20 +53,16 @@ class Calibration:
         scaled = sigmoid(self.slope * logit(blended) + self.offset)
         return PairProbabilities(len(candidates.bases), candidates.i, candidates.j, scaled).capped()
 
+    def applied(self, sets: Sequence[Sequence[Case]]) -> list[ValidationSet]:
+        return [[(self(candidates, p), known) for candidates, p, known in cases] for cases in sets]
+
 
 def calibrate(sets: Sequence[Sequence[Case]], with_loop_model: bool) -> Calibration:
     """The blend with the best F1, then the rescaling with the best likelihood. Every set counts the same."""
     from sklearn.linear_model import LogisticRegression
 
-    def best_f1(blend: Calibration) -> float:
-        blended = [[(blend(candidates, p), known) for candidates, p, known in cases] for cases in sets]
-        return max(
-            float(np.mean([np.mean([f1(gha(pairs, phi), known) for pairs, known in cases]) for cases in blended]))
-            for phi in _PHIS
-        )
-
     f1s = {
-        choice: best_f1(Calibration(*choice, knot_trust=1.0))
+        choice: mean_f1(Calibration(*choice, knot_trust=1.0).applied(sets), gha, None)
         for choice in product(_LOOP_SHARES if with_loop_model else [0.0], _GATES)
     }
     # Held-out families are still more like the training data than new ones, so ties go to the loop model.

@@ -13,6 +13,7 @@ from torch.nn import functional
 from stemloop.predictors.tvae.calibration import Probabilities, logit, sigmoid
 from stemloop.predictors.tvae.candidates import LOOP_PROBABILITY, Candidates
 
+MEMBERS_PER_DRAW = 4  # of the decoder, whose draws cost far more than the loop model's
 _NOISE_REACH = 5  # bases; the latent code of a real structure is alike along a helix
 _DECODER_PUSH, _LARGEST_DECODER_SHIFT, _LOOP_PUSH = 0.15, 8, 3.5
 
@@ -30,10 +31,10 @@ def latent_noise(draws: int, places: int, width: int, is_smooth: bool, seed: int
 def member_probabilities(
     candidates: Candidates, predicted: Probabilities, decoded: Probabilities, loop_samples: NDArray[np.int32]
 ) -> Probabilities:
-    """[draw, pair], from the decoder's draws and as many of the loop model's."""
+    """[member, pair]. Each member has a draw of the loop model to itself, and shares one of the decoder's."""
     log_odds = logit(predicted)
     shift = np.clip(logit(decoded) - log_odds, -_LARGEST_DECODER_SHIFT, _LARGEST_DECODER_SHIFT)
-    surprise = (loop_samples[:, candidates.i] == candidates.j) - candidates.of_pairs[:, LOOP_PROBABILITY].astype(
-        np.float64
-    )
+    shift = shift[np.arange(len(loop_samples)) % len(shift)]
+    expected = candidates.of_pairs[:, LOOP_PROBABILITY].astype(np.float64)
+    surprise = (loop_samples[:, candidates.i] == candidates.j) - expected
     return sigmoid(log_odds + _DECODER_PUSH * shift + _LOOP_PUSH * surprise)

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from stemloop.datasets.knots import knot_domains
-from stemloop.formats.dotbracket import PairTable
+from stemloop.formats.alphabet import CAN_PAIR, encode
+from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
 from stemloop.parallel import ordered_map
 from stemloop.predictors.base import Query
@@ -79,6 +80,13 @@ def _weighted_domains(
     return by_rna
 
 
+def knowable_alone(record: Record) -> PairTable:
+    """Its structure without the mismatches that a consensus pairs, which only relatives could reveal."""
+    assert record.structure is not None
+    bases = encode(record.sequence)
+    return np.where(CAN_PAIR[bases, bases[record.structure]] | (record.style != "core"), record.structure, UNPAIRED)
+
+
 def as_example(record: Record, evidence: Evidence, hidden: Collection[str] = ()) -> Example:
     assert record.structure is not None
     loops = loop_evidence(evidence.loop_model, Query(record.sequence))
@@ -113,7 +121,8 @@ def _examples_of_fold(
         for weight, hidden in zip(weights[:, number], ((), kindred[record.family]), strict=True):
             if weight:
                 candidates = find_candidates(record.sequence, loops, library, evidence.take_all, hidden)
-                examples.append(Example(candidates, record.structure, record.style != "core", weight))
+                structure = knowable_alone(record) if hidden else record.structure
+                examples.append(Example(candidates, structure, record.style != "core", weight))
         for domain, weight in domains[number]:
             examples.append(replace(as_example(domain, of_fold, kindred[record.family]), weight=weight))
     return examples

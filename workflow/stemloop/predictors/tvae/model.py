@@ -23,7 +23,7 @@ from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.calibration import Calibration
 from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence, supporting_family
-from stemloop.predictors.tvae.draws import latent_noise, member_probabilities
+from stemloop.predictors.tvae.draws import MEMBERS_PER_DRAW, latent_noise, member_probabilities
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
@@ -109,7 +109,8 @@ class TvaeModel:
 
     def conclude(self, gathered: Sequence[Gathered], samples: int) -> list[Ensemble]:
         rnas, seeds = [rna.candidates for rna in gathered], [rna.seed for rna in gathered]
-        rows = self.network_probabilities(rnas, [self.style == "complete"] * len(rnas), samples, seeds)
+        draws = -(-samples // MEMBERS_PER_DRAW) if self.evidence.loop_model else samples
+        rows = self.network_probabilities(rnas, [self.style == "complete"] * len(rnas), draws, seeds)
         return [self._ensemble(rna, own[0], own[1:]) for rna, own in zip(gathered, rows, strict=True)]
 
     def _ensemble(self, rna: Gathered, predicted: np.ndarray, draws: np.ndarray) -> Ensemble:
