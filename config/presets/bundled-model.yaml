@@ -14,5 +14,12 @@ train:
     - results/training/tvae/valid_pdb_train.tsv.gz
     - results/training/tvae/valid_knots.tsv.gz
   profile_data: results/training/tvae/profiles_only.tsv.gz
-  steps: 4500
-  validate_every: 1500
+  encoder_layers: 3
+  width: 48
+  pair_width: 24
+  heads: 2
+  decoder_layers: 1
+  decoder_width: 24
+  dropout: 0.15
+  steps: 9000
+  validate_every: 3000
