@@ -15,7 +15,7 @@ properties:
     type: array
     minItems: 1
     maxItems: 6
-    default: [{source: vienna, weight: 0.1}, {source: loop, weight: 0}, {source: tvae, weight: 0.9}]
+    default: [{source: vienna, weight: 0.2}, {source: loop, weight: 0}, {source: tvae, weight: 0.8}]
     items:
       type: object
       x-short: source
@@ -29,7 +29,7 @@ properties:
           default: ""
         name: {description: What to call it., type: [string, "null"], default: null}
         weight: {description: Its weight in the sum., type: number, minimum: 0, default: 1}
-  gamma: {description: MEA's weight on paired bases., type: number, exclusiveMinimum: 0, maximum: 100, default: 1}
+  gamma: {description: MEA's weight on paired bases., type: number, exclusiveMinimum: 0, maximum: 100, default: 0.75}
   valid:
     description: Known structures on which to search for the weights and `gamma`, in place of those given. Each entry counts the same.
     type: array
