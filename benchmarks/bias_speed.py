@@ -8,8 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import stemloop
-from common import STEMLOOP, measure
+from common import STEMLOOP, measure, simulate_library
 
 TRIMMING_AND_ALIGNMENT = {"bias_cutadapt", "bias_trimmomatic", "bias_index", "bias_align", "bias_merge"}
 OTHER_PROGRAMS = {"bias_fastqc", "bias_rseqc", "bias_multiqc"}
@@ -20,11 +19,7 @@ parser.add_argument("--out", type=Path, help="a folder to keep the reads and res
 arguments = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(arguments.out or scratch)
-    simulate = [*STEMLOOP, "simulate", "--out", "reads", "--genes", 300, "--gc", 2, "--coverage"]
-    measure(*simulate, 1)
-    bases = sum(len(rna.sequence) for rna in stemloop.read("reads/transcripts.fa"))
-    print("simulate: {:.0f} s, {:.0f} MB".format(*measure(*simulate, 200 * arguments.pairs / bases)), flush=True)
-    files = {"samples": "reads/samples.tsv", "genome": "reads/genome.fa", "annotation": "reads/genes.gtf"}
+    files = simulate_library(arguments.pairs, genes=300)
     Path("config.json").write_text(json.dumps({"bias": files | {"target_count": 20}}))
     # On one core no two jobs overlap, so their times add up.
     whole = measure(*STEMLOOP, "run", "--cores", 1, "--quiet", "all", "--configfile", "config.json")

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import stemloop
 from stemloop.formats.tables import find_header, table_rows
 from stemloop.formats.text import read_lines
 
@@ -49,3 +50,11 @@ def measure(*command):
     if status:
         raise SystemExit(f"failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def simulate_library(pairs, genes):
+    """Write about that many read pairs, with a two-fold GC bias, and return the keys of `bias` that name the files."""
+    simulate = [*STEMLOOP, "simulate", "--out", "reads", "--genes", genes, "--gc", 2, "--coverage"]
+    measure(*simulate, 1)
+    measure(*simulate, 200 * pairs / sum(len(rna.sequence) for rna in stemloop.read("reads/transcripts.fa")))
+    return {"samples": "reads/samples.tsv", "genome": "reads/genome.fa", "annotation": "reads/genes.gtf"}

@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 import stemloop
-from common import STEMLOOP, measure
+from common import STEMLOOP, measure, simulate_library
 from stemloop.paths import ROOT
 
-# RNAs in a usual input
+# RNAs, reads or read pairs in a usual input
 USUAL = {
     "fold": 300,
     "evaluate": 300,
@@ -27,7 +27,8 @@ USUAL = {
     "predict": 1000,
     "model3d": 2,
 }
-USUAL |= {"pretrain": 1000, "train": 200, "count": 500_000}
+USUAL |= {"pretrain": 1000, "train": 200, "fit_loop": 200, "count": 500_000, "bias": 50_000}
+SMALL = dict.fromkeys(("fold", "evaluate", "embed", "model3d", "annotate", "predict"), 1) | {"bias": 5000}
 COMMANDS = {"fold", "evaluate", "embed", "model3d"}
 VIENNA = "import RNA, stemloop; [RNA.fold_compound(rna.sequence).pf() for rna in stemloop.read('rnas.tsv')]"
 
@@ -57,13 +58,17 @@ def interfaces(job, count):
     if job == "count":
         genome = ROOT / "resources/example/genome.fa"
         rng, text = np.random.default_rng(1), "".join(stemloop.read(genome)[0].sequence).replace("U", "T")
-        reads = (text[start : start + 100] for start in rng.integers(len(text) - 100, size=count))
-        Path("reads.fq").write_text("".join(f"@r\n{read}\n+\n{'I' * 100}\n" for read in reads))
+        reads = (text[start : start + 100] for start in rng.integers(len(text) - 100, size=count, dtype=np.int32))
+        with Path("reads.fq").open("w") as file:  # streamed, as a child's peak memory starts from this process's
+            file.writelines(f"@r\n{read}\n+\n{'I' * 100}\n" for read in reads)
         yield (
             "command",
             [*STEMLOOP, "count", "--transcripts", genome, "--reads", "reads.fq", "-o", "c.tsv", "--threads", 1],
         )
         yield "peer", ["jellyfish", "count", "-m", 50, "-s", "1M", "-C", "--if", genome, "-o", "c.jf", "reads.fq"]
+        return
+    if job == "bias":
+        yield "workflow", workflow(job, simulate_library(count, genes=30) | {"target_count": 3})
         return
     if job == "predict":
         write_rnas(100, 0)
@@ -77,7 +82,7 @@ def interfaces(job, count):
     if job in ("fold", "embed"):
         yield "Python", [sys.executable, "-c", f"import stemloop; stemloop.{job}(stemloop.read('rnas.tsv'))"]
     sections = {"evaluate": {"references": "rnas.tsv"}, "tasks": {"t": {"train": "rnas.tsv"}}}
-    sections |= {name: {"data": "rnas.tsv", "steps": 20} for name in ("pretrain", "train")}
+    sections |= {name: {"data": "rnas.tsv", "steps": 20} for name in ("pretrain", "train", "fit_loop")}
     yield "workflow", workflow(job, sections.get(job, {"inputs": "rnas.tsv"}))
     if job == "fold":
         yield "peer", [sys.executable, "-c", VIENNA]
@@ -91,7 +96,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 print("`stemloop --help`: {:.2f} s, {:.0f} MB\n".format(*min(measure(*STEMLOOP, "--help") for _ in range(3))))
 print("| Job | Interface | " + " | ".join(f"{size}: s (MB)" for size in arguments.sizes) + " |")
 for job in arguments.jobs:
-    counts = {"small": 1 if job in COMMANDS else 100, "usual": USUAL[job], "large": 10 * USUAL[job]}
+    counts = {"small": SMALL.get(job, 100), "usual": USUAL[job], "large": 10 * USUAL[job]}
     cells = {}
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch:

@@ -12,6 +12,7 @@ import stemloop
 from helpers import TRNA, random_rna, rows, stemloop_command
 from stemloop.cli import main
 from stemloop.formats.dotbracket import parse_structure
+from stemloop.paths import LOOP_MODEL
 
 IDS = ["../../up", "a b.c", '</script><img src=x onerror="alert(1)">', "=1+1", "naïve", "NA", '"quoted" name']
 
@@ -47,6 +48,21 @@ def test_tables_agree_with_the_python_call(awkward, tmp_path):
         ]
     assert json.loads((out / "stemloop-run.json").read_text())["config"]["fold"]["samples"] == 4
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.fa", "out"]
+
+
+@pytest.mark.parametrize(
+    ("options", "method", "decoder"),
+    [
+        ([], "tvae", {"name": "gha", "phi": None}),
+        (["--model", LOOP_MODEL], "loop", {"name": "mea", "gamma": 1.5}),
+        (["--method", "vienna", "--phi", 1], "vienna", {"name": "gha", "phi": 1}),
+    ],
+)
+def test_the_run_record_names_the_method_and_decoder_used(write, tmp_path, options, method, decoder):
+    assert fold(write("in.fa", f">t\n{TRNA}\n"), "--out", tmp_path / "out", "--no-report", *options) == 0
+    record = json.loads((tmp_path / "out/stemloop-run.json").read_text())
+    assert record["method"] == method
+    assert record["decoder"].items() >= decoder.items()
 
 
 @pytest.mark.parametrize("bad", [">p\nMEEPQSDPSV\n", "id\tsequence\tconstraint\na\tGGGAAACCC\t\nb\tAAAAAA\t|.....\n"])

@@ -1,7 +1,7 @@
 """`fold`: from sequence files to tables, in the steps that the workflow scatters and gathers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +14,7 @@ from stemloop.jobs.fold_tables import format_rows, read_parts, write_tables
 from stemloop.jobs.stored import restore, store
 from stemloop.parallel import batches, ordered_map, progress
 from stemloop.predictors.folding import Folded, Folder, FoldSettings, check_size
+from stemloop.predictors.loading import describe_predictor
 from stemloop.provenance import write_run_record
 
 Result = TypeVar("Result")
@@ -62,15 +63,14 @@ def fold_to_tables(records: Sequence[Record], folder: Path, options: Config, thr
 
 
 def record_run(record: Path, options: Config, model: Path | None = None) -> None:
-    settings = settings_from(options | {"device": "cpu"})
-    folder = Folder(replace(settings, model=str(model)) if model else settings)
+    method, decoder = describe_predictor(options["method"], model or options["model"])
     write_run_record(
         record,
         "fold",
         options,
         ("numpy", "numba", "torch", "ViennaRNA"),
-        method=folder.predictor.method,
-        decoder=asdict(folder.decoder),
+        method=method,
+        decoder=asdict(settings_from(options).decoder_over(decoder)),
     )
 
 

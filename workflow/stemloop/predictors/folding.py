@@ -17,7 +17,7 @@ from stemloop.predictors.base import BatchPredictor, Ensemble, Query
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import Opinions
 from stemloop.predictors.windows import predict_in_windows
-from stemloop.structure.decoders import mea
+from stemloop.structure.decoders import Decoder, mea
 from stemloop.structure.ensembles import conformations, psdi
 from stemloop.structure.pairs import formable_part, to_dotbrackets
 from stemloop.structure.probabilities import PairProbabilities
@@ -46,6 +46,13 @@ class FoldSettings:
     rescale_reactivities: bool
     device: str
     seed: int
+
+    def decoder_over(self, default: Decoder) -> Decoder:
+        name = None if self.decoder == "auto" else self.decoder
+        if name is None and (self.phi is None) != (self.gamma is None):
+            name = "mea" if self.phi is None else "gha"  # a threshold asks for its own decoder
+        chosen: dict[str, Any] = {"name": name, "phi": self.phi, "gamma": self.gamma}
+        return replace(default, **{key: value for key, value in chosen.items() if value is not None})
 
 
 @dataclass(frozen=True)
@@ -135,13 +142,7 @@ class Folder:
             settings.method, settings.model, settings.families, settings.style, settings.device
         )
         self._takes_batches = isinstance(self.predictor, BatchPredictor)
-        name = None if settings.decoder == "auto" else settings.decoder
-        if name is None and (settings.phi is None) != (settings.gamma is None):
-            name = "mea" if settings.phi is None else "gha"  # a threshold asks for its own decoder
-        chosen: dict[str, Any] = {"name": name, "phi": settings.phi, "gamma": settings.gamma}
-        self.decoder = replace(
-            self.predictor.decoder, **{key: value for key, value in chosen.items() if value is not None}
-        )
+        self.decoder = settings.decoder_over(self.predictor.decoder)
 
     def __call__(
         self, records: Sequence[Record], advance: Callable[[int], object] = lambda bases: None

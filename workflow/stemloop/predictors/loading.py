@@ -10,6 +10,7 @@ from stemloop.errors import InputError
 from stemloop.formats.model_file import LOOP_FORMAT, TVAE_FORMAT, read_model
 from stemloop.paths import BUNDLED_MODELS
 from stemloop.predictors.base import Predictor
+from stemloop.structure.decoders import Decoder
 
 if TYPE_CHECKING:
     from stemloop.predictors.tvae.model import TvaeModel
@@ -49,6 +50,16 @@ def _prepared(path: Path, families: tuple[Path, ...], style: str, device: str, _
         model = model.with_profiles(library_from_files(families))
     model.network.to(choose_device(device))
     return replace(model, style=style)
+
+
+def describe_predictor(method: str, model: str | Path | None) -> tuple[str, Decoder]:
+    """Its method and its own decoder, without importing PyTorch."""
+    if method == "vienna":
+        from stemloop.predictors.vienna import Vienna
+
+        return method, Vienna.decoder
+    description, _ = read_model(Path(model or BUNDLED_MODELS[method]), LOOP_FORMAT, TVAE_FORMAT)
+    return "loop" if description["format"] == LOOP_FORMAT else "tvae", Decoder(**description["decoder"])
 
 
 def load_predictor(method: str, model: str | None, families: Sequence[str], style: str, device: str) -> Predictor:
