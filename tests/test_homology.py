@@ -109,7 +109,11 @@ def test_a_users_family_teaches_a_pseudoknot_without_retraining(write):
     family = write("mine.sto", f"# STOCKHOLM 1.0\n#=GF ID my_knot\n{rows}#=GC SS_cons {structure}\n//\n")
     before, after = (stemloop.fold(members[0], families=families, samples=0)[0] for families in ([], family))
     assert (before.supported_by, after.supported_by) == ("none", "my_knot")
-    assert f1(parse_structure(after.structure), parse_structure(structure)) > 0.9
+    taught = pair_set(parse_structure(structure))
+    assert not taught <= pair_set(parse_structure(before.structure))
+    assert taught <= pair_set(parse_structure(after.structure))  # the complete style may also extend the helices
+    (core,) = stemloop.fold(members[0], families=family, style="core", samples=0)
+    assert f1(parse_structure(core.structure), parse_structure(structure)) > 0.9
     with pytest.raises(stemloop.InputError, match="needs 3 different RNAs"):
         stemloop.fold(members[0], families=write("one.dbn", f">a\n{members[0]}\n{structure}\n"))
 
