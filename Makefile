@@ -16,7 +16,7 @@ test-cluster: setup-tests
 test-install: setup-tests
 	$(BIN)/pytest -m "slow or not slow" tests/test_install.py
 
-bench: setup
+bench: setup-tests
 	$(BIN)/python benchmarks/job_speed.py
 
 lint: setup
