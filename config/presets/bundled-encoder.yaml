@@ -2,6 +2,7 @@
 annotate:
   inputs: results/training/encoder/unknown.tsv.gz
   members: [loop]
+  gamma: 1
 
 pretrain:
   data: [results/training/encoder/known.tsv.gz, annotate]

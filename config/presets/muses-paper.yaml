@@ -5,4 +5,5 @@ annotate:
     - {source: vienna, weight: 4}
     - {source: contrafold, weight: 1}
     - {source: bpfold, weight: 7}
+  gamma: 1 # the default is tuned to other members
   bpfold_checkpoints: model_predict # from BPfold's releases
