@@ -52,13 +52,17 @@ def _prepared(path: Path, families: tuple[Path, ...], style: str, device: str, _
     return replace(model, style=style)
 
 
+def _model_path(method: str, model: str | Path | None) -> Path:
+    return Path(model or BUNDLED_MODELS[method])
+
+
 def describe_predictor(method: str, model: str | Path | None) -> tuple[str, Decoder]:
     """Its method and its own decoder, without importing PyTorch."""
     if method == "vienna":
         from stemloop.predictors.vienna import Vienna
 
         return method, Vienna.decoder
-    description, _ = read_model(Path(model or BUNDLED_MODELS[method]), LOOP_FORMAT, TVAE_FORMAT)
+    description, _ = read_model(_model_path(method, model), LOOP_FORMAT, TVAE_FORMAT)
     return "loop" if description["format"] == LOOP_FORMAT else "tvae", Decoder(**description["decoder"])
 
 
@@ -69,7 +73,7 @@ def load_predictor(method: str, model: str | None, families: Sequence[str], styl
         from stemloop.predictors.vienna import Vienna
 
         return Vienna()
-    path, sources = Path(model) if model else BUNDLED_MODELS[method], tuple(map(Path, families))
+    path, sources = _model_path(method, model), tuple(map(Path, families))
     if missing := next((file for file in (path, *sources) if not file.exists()), None):
         raise InputError(f"{missing}: no such file")
     return _prepared(
