@@ -28,6 +28,9 @@ except InputError as error:
     raise WorkflowError(f"stemloop: error: {error}") from None
 
 
+include: "cluster.smk"
+
+
 report: "../report/workflow.rst"
 
 
@@ -44,20 +47,6 @@ onerror:
 def reported(page, section, name="Report"):
     """A page that `snakemake --report` lists too."""
     return report(page, caption="../report/caption.rst", category=section, labels={"Page": name})
-
-
-def learning_environment(options):
-    return f"../../envs/{'gpu' if options['device'] == 'gpu' else 'learning'}.yaml"
-
-
-def gpus(options):
-    """The GPUs that a section asks for, and the profile's partition for them."""
-    if options["device"] == "cpu":
-        return {}
-    partition = (workflow.resource_settings.default_resources or {}).get("gpu_partition")
-    return {"gpu": options.get("processes", 1)} | (
-        {"slurm_partition": str(partition.raw).strip("'")} if partition else {}
-    )
 
 
 def shard_results(checkpoint, pattern):
