@@ -29,7 +29,6 @@ train:
 fold:
   inputs: resources/example/rnas.fasta
   constraints: resources/example/constraints.txt
-  model: train # for your own RNAs, delete this line to use the bundled model
   samples: 20
 
 evaluate:
@@ -45,7 +44,6 @@ tasks:
   terminators:
     kind: sequence
     train: resources/example/terminators.tsv
-    encoder: pretrain
 
 model3d:
   inputs: resources/example/tar.fasta

@@ -15,7 +15,7 @@ LAYERS = [
     {"errors", "paths", "jit", "parallel", "programs", "config", "provenance", "results", "resources", "staging"},
     *({name} for name in ("formats", "structure", "models", "datasets", "predictors", "language", "tasks", "tertiary")),
     {"bias"},
-    {"report", "plan", "steps", "project"},
+    {"report", "plan", "guard", "steps", "project"},
     {"jobs"},
     {"api", "doctor"},
     {"cli", "__init__", "__main__"},

@@ -21,7 +21,7 @@ def config():
     del example["bias"]
     example["evaluate"]["predictors"] = ["train", "loop"]
     example["annotate"] |= {"members": ["loop"], "valid": []}
-    example["tasks"] = {TASK: example["tasks"]["terminators"]}
+    example["tasks"] = {TASK: example["tasks"]["terminators"] | {"encoder": "pretrain"}}
     return example
 
 
@@ -52,6 +52,13 @@ def test_the_task_is_learnt_and_predict_repeats_it(folder):
     for row in rows(results / "predictions.tsv"):
         assert list(row) == ["id", "prediction", "p_decoy", "p_terminator"]
         assert float(again[row["id"]]["p_terminator"]) == pytest.approx(float(row["p_terminator"]), abs=1e-3)
+
+
+def test_predict_replaces_only_its_own_table(folder):
+    (folder / "mine.tsv").write_text("id\tprediction\nmine\t1\n")
+    predict = ("predict", folder / "results/tasks" / TASK, REPOSITORY / "resources/example/tar.fasta", "--out")
+    assert "was not written by stemloop" in stemloop_command(*predict, folder / "mine.tsv").stderr
+    assert rows(folder / "mine.tsv") == [{"id": "mine", "prediction": "1"}]
 
 
 def test_the_index_links_reports_that_fit_a_phone(folder, config, open_report):

@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from helpers import REPOSITORY
-from stemloop.config import resolve, schema, section_names
+from stemloop.config import load_config_file, resolve, schema, section_names
 from stemloop.errors import InputError
 from stemloop.plan import Plan
 
@@ -38,6 +38,9 @@ def test_spellings_of_a_value_agree():
         ({"tasks": {"../x": {"train": "a"}}}, "'../x' names a folder"),
         ({"tasks": {"t": {"kind": "site"}}}, "tasks.t.train: is required"),
         ({"tasks": {"t": {"trian": "a"}}}, "tasks.t: unknown key 'trian'"),
+        ({"fold": {"inputs": "a", "temperature": 20}}, "unknown key 'temperature'; the keys are inputs, method"),
+        ({"fold": {"inputs": ".", "model": "fold"}}, "fold.model: the section 'fold' cannot take its own results"),
+        ({"fold": {"inputs": ".", "model": "train"}, "train": {"data": "fold"}}, "wait for each other's results"),
         ({"seed": 1}, "no section to run"),
         ({"fold": {"inputs": "absent.fa"}}, "fold.inputs: absent.fa: no such file"),
         ({"fold": {"inputs": ".", "model": "fit_loop"}}, "the config has no such section"),
@@ -47,6 +50,26 @@ def test_spellings_of_a_value_agree():
 def test_a_bad_config_names_the_key(config, cause):
     with pytest.raises(InputError, match=cause):
         Plan(config)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", "fold:\n  inputs: a\nseed: 1\nfold:\n  inputs: b\n", "line 4 repeats the key 'fold' of line 1"),
+        ("a.yaml", "fold: {inputs: a, 'inputs': b}\n", "repeats the key 'inputs'"),
+        ("a.json", '{"fold": {\n\t"inputs": "a",\n\t"inputs": "b"}}', "line 3 repeats the key 'inputs' of line 2"),
+        ("a.yaml", "fold: [", "not valid YAML"),
+        ("a.yaml", "", "holds no sections"),
+    ],
+)
+def test_a_bad_config_file_names_the_line(write, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load_config_file(write(name, text))
+
+
+def test_a_merged_key_may_be_overridden(write):
+    text = "a: &shared {x: 1, y: 2}\nb:\n  <<: *shared\n  y: 3\n"
+    assert load_config_file(write("a.yaml", text))["b"] == {"x": 1, "y": 3}
 
 
 def test_the_reference_page_is_current():

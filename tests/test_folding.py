@@ -107,11 +107,23 @@ def test_stitched_ensembles_are_valid(method):
     assert not any(crosses(pair_set(parse_structure(sample))) for sample in folded.samples)
 
 
+def test_one_rnas_evidence_needs_no_outer_list():
+    values, constraint = np.linspace(0, 2, len(TRNA)), "x" * 7 + "." * (len(TRNA) - 7)
+    (bare,) = stemloop.fold(TRNA, method="loop", reactivities=values, constraints=constraint)
+    (listed,) = stemloop.fold([TRNA], method="loop", reactivities=[values], constraints=[constraint])
+    assert bare.confidence == listed.confidence != stemloop.fold(TRNA, method="loop")[0].confidence
+
+
 def test_bad_calls_name_the_cause():
     for options, cause in (
         ({"sampels": 3}, "did you mean 'samples'"),
         ({"samples": -1}, "minimum"),
         ({"reactivities": [[0.1]]}, "1 reactivities for 76 bases"),
+        ({"reactivities": [0.1]}, "1 reactivities for 76 bases"),
+        ({"reactivities": 0.1}, "give a list"),
+        ({"reactivities": {"sequence_1": 0.1}}, "record 'sequence_1'"),
+        ({"constraints": [[".", "x"]]}, "is a list, not text"),
+        ({"model": 3.5}, "fold.model"),
         ({"constraints": {"nobody": "..."}}, "no RNA has the id"),
     ):
         with pytest.raises(stemloop.InputError, match=cause):

@@ -79,8 +79,9 @@ def test_errors_reach_the_last_lines(write, tmp_path):
     assert "p.fa: record 'p53'" in "".join(output.splitlines()[-6:])
     assert not (tmp_path / "results/fold").exists()
     output = run_workflow(tmp_path, {"fold": {"input": "p.fa"}}, succeeds=False)
-    assert "did you mean 'inputs'" in output
-    assert "Traceback" not in output
+    assert output.endswith("\nstemloop: error: fold: unknown key 'input'; did you mean 'inputs'?\n")
+    write("twice.yaml", "fold:\n  inputs: p.fa\n  inputs: q.fa\n")
+    assert "line 3 repeats the key" in stemloop_command("run", "--configfile", "twice.yaml", cwd=tmp_path).stderr
 
 
 def test_every_rule_has_an_environment_a_log_threads_and_resources():

@@ -9,7 +9,9 @@ from stemloop.jobs.train_plan import TrainPlan
 from stemloop.paths import BUNDLED_MODELS, BUNDLED_NETWORKS, RUN_RECORD
 from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, short_digest, is_url, report_step, step
 from stemloop.resources import growing, needs, training_minutes
-from stemloop.steps import errors_since
+from stemloop.steps import errors_since, stop
+from stemloop.config import load_config_file
+from stemloop.guard import refuse_to_lose_files
 
 STARTED = time.time()
 INDEX = "results/index.html"
@@ -21,17 +23,35 @@ if DEFAULT_CONFIG:
 
 
 try:
+    for path in {*workflow.overwrite_configfiles, *workflow.configfiles}:
+        load_config_file(Path(path))
     PLAN = Plan(config, is_example=DEFAULT_CONFIG == EXAMPLE_CONFIG)
     BIAS_PLAN = BiasPlan(PLAN.options("bias")) if "bias" in PLAN else None
     TRAIN_PLAN = TrainPlan(PLAN.options("train")) if "train" in PLAN else None
 except InputError as error:
-    raise WorkflowError(f"stemloop: error: {error}") from None
+    stop(error)
 
 
 include: "cluster.smk"
 
 
 report: "../report/workflow.rst"
+
+
+def guard_files(log=None):
+    try:
+        refuse_to_lose_files(workflow, PLAN.given)
+    except InputError as error:
+        stop(error)
+
+
+onstart:
+    guard_files()
+
+
+if not workflow.modifier.is_main_snakefile():
+    # Snakemake ignores a module's handlers.
+    workflow._onstart = lambda log, earlier=workflow._onstart: (guard_files(), earlier(log))
 
 
 onsuccess:

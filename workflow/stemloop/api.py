@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,8 +28,11 @@ def read(*paths: str | os.PathLike[str]) -> list[Record]:
 
 
 def _as_records(sequences: Sequences) -> list[Record]:
-    if isinstance(sequences, str):
+    if isinstance(sequences, str | Record):
         sequences = [sequences]
+    if not isinstance(sequences, Iterable) or isinstance(sequences, bytes):
+        hint = "; read a file with stemloop.read(path)" if isinstance(sequences, os.PathLike) else ""
+        raise InputError(f"the sequences are a {type(sequences).__name__}, not text or a list{hint}")
     named: Iterable[tuple[Any, Any]] = (
         sequences.items() if isinstance(sequences, Mapping) else (("", item) for item in sequences)
     )
@@ -51,6 +55,11 @@ def _matched(records: Sequence[Record], evidence: Any, what: str) -> list[tuple[
         if unknown := [name for name in evidence if name not in by_id]:
             raise InputError(f"{what}: no RNA has the id {unknown[0]!r}{nearest(str(unknown[0]), by_id)}")
         return [(by_id[name], value) for name, value in evidence.items()]
+    if not isinstance(evidence, Iterable):
+        raise InputError(f"{what}: give a list with one entry for each sequence, or a mapping from id to entry")
+    evidence = [evidence] if isinstance(evidence, str) else list(evidence)
+    if len(records) == 1 and any(isinstance(entry, Real) for entry in evidence):  # the one RNA's own values
+        evidence = [evidence]
     if len(evidence) != len(records):
         raise InputError(
             f"{what}: {len(evidence)} entries for {len(records)} sequence(s); give a list with one for each"
@@ -80,20 +89,24 @@ def fold(
     known = FoldSettings.__dataclass_fields__
     if unknown := [key for key in options if key not in known]:
         raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
-    if options.get("model") is not None:
+    if isinstance(options.get("model"), os.PathLike):
         options["model"] = os.fspath(options["model"])
     families = options.get("families", [])
-    options["families"] = [*map(str, [families] if isinstance(families, str | os.PathLike) else families)]
+    is_one = isinstance(families, str) or not isinstance(families, Iterable)
+    options["families"] = [str(path) for path in ([families] if is_one else families) if path is not None]
     settings = settings_from(resolve_options("fold", options | {"threads": threads}))
     records = _as_records(sequences)
     for record, values in _matched(records, reactivities, "reactivities"):
-        record.reactivity = as_reactivity(values)
+        with located(f"record {record.id!r}"):
+            record.reactivity = as_reactivity(values)
         if len(record.reactivity) != len(record.sequence):
             raise InputError(
                 f"record {record.id!r}: {len(record.reactivity)} reactivities for {len(record.sequence)} bases"
             )
     for record, text in _matched(records, constraints, "constraints"):
         with located(f"record {record.id!r}"):
+            if not isinstance(text, str):
+                raise InputError(f"its constraint is a {type(text).__name__}, not text")
             constrain(record, text)
     return list(fold_records(records, settings, threads, _unchanged))
 

@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 import yaml
 
-from stemloop.errors import InputError, nearest
+from stemloop.errors import InputError, located, nearest
 from stemloop.paths import ROOT
 
 Config = dict[str, Any]
@@ -26,6 +26,45 @@ def schema(name: str) -> Config:
 
 def section_names() -> list[str]:
     return [name for name, rule in schema("config")["properties"].items() if "$ref" in rule]
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML forbids a repeated key, but PyYAML keeps the last without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            line = key.start_mark.line + 1
+            if (name := str(key.value)) in lines and name != "<<":
+                raise InputError(f"line {line} repeats the key {name!r} of line {lines[name]}; join the two")
+            lines[name] = line
+        return node
+
+
+def load_config_file(path: Path) -> Config:
+    with located(path):
+        try:
+            text = path.read_bytes()
+            config = yaml.load(text.replace(b"\t", b" ") if path.suffix == ".json" else text, _Loader)
+        except yaml.YAMLError as error:
+            raise InputError(f"not valid YAML: {' '.join(str(error).split())}") from None
+        if not isinstance(config, dict):
+            raise InputError("it holds no sections, such as `fold:` with its keys indented below")
+    return config
+
+
+def input_paths(section: str, options: Config) -> list[Path]:
+    """Every file and folder that a section's options name."""
+
+    def named(value: Any, rule: Config) -> list[str]:
+        if isinstance(value, list):
+            return [path for item in value for path in named(item, rule | rule["items"])]
+        if isinstance(value, dict):
+            return [path for key, inner in rule["properties"].items() for path in named(value[key], inner)]
+        return [value] if value and "x-input" in rule and value not in rule.get("x-words", ()) else []
+
+    return [*map(Path, named(options, schema(section)))]
 
 
 def _types(rule: Config) -> list[str]:
@@ -73,7 +112,8 @@ def _complete_keys(given: Mapping[str, Any], rule: Config, place: str) -> Config
     known = rule["properties"]
     for key in given:
         if key not in known:
-            raise InputError(f"{place}: unknown key {key!r}{nearest(str(key), known)}")
+            hint = nearest(str(key), known) or f"; the keys are {', '.join(known)}"
+            raise InputError(f"{place}: unknown key {key!r}{hint}")
     completed = {}
     for key, key_rule in known.items():
         if "$ref" in key_rule:

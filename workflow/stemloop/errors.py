@@ -19,7 +19,7 @@ def located(place: object) -> Iterator[None]:
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    """A hint that names the choice most like a misspelt word."""
+    """A hint that names the choice most like a misspelt word, if any is close."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0)
+    matches = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.65)
     return f"; did you mean {by_folded[matches[0]]!r}?" if matches else ""

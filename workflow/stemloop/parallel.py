@@ -4,7 +4,9 @@ import atexit
 import gc
 import multiprocessing
 import os
+import signal
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -46,6 +48,18 @@ def batches(items: Iterable[Item], cost: Callable[[Item], float], budget: float)
         yield batch
 
 
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for work for ever."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], processes: int) -> Iterator[Result]:
     """`map` over processes, which run only a little ahead of the consumer so that results do not pile up."""
     if processes == 1 or len(items) < 2:
@@ -53,7 +67,7 @@ def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], proce
         return
     # Forked workers start with the libraries loaded, and do not run the caller's script again.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    pool = ProcessPoolExecutor(min(processes, len(items)), context)
+    pool = ProcessPoolExecutor(min(processes, len(items)), context, _end_with_parent)
     try:
         running: deque[Future[Result]] = deque()
         for item in items:

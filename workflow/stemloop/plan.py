@@ -4,6 +4,7 @@ import ast
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,8 @@ class Plan:
         self.config = resolve(config)
         self.sections = [name for name in section_names() if name in self.config]
         self._products: set[str] = set()
+        self.given: dict[Path, str] = {}  # the user's own files and folders, with the section that names each
+        self._needs: dict[str, set[str]] = {name: set() for name in self.sections}
         self._words: set[str] = set()  # methods and URLs, which are no files
         if (evaluate := self.config.get("evaluate")) and evaluate["references"] == ["curate"]:
             evaluate["training"] = evaluate["training"] or ["curate"]
@@ -76,6 +79,10 @@ class Plan:
                     self._link(values, entry_rules, name, f"{name}.{entry}")
             else:
                 self._link(self.config[name], schema(name), name, name)
+        try:
+            TopologicalSorter(self._needs).prepare()
+        except CycleError as error:
+            raise InputError(f"these sections wait for each other's results: {', '.join(error.args[1][1:])}") from None
 
     def __contains__(self, section: str) -> bool:
         return section in self.sections
@@ -102,16 +109,20 @@ class Plan:
             return [entry]
         other, _, part = entry.partition(".")
         if other in self.sections and other != section and (not part or part in PRODUCTS.get(other, {})):
+            self._needs[section].add(other)
             if (files := PRODUCTS.get(other, {}).get(part or rule["x-input"])) is None:
                 raise InputError(f"the section {other!r} makes no {rule['x-input']}")
             self._products.update(files)
             return files
         path = Path(entry).expanduser()
         if path.exists():
+            self.given[path] = section
             return [str(path)]
         if (entry.startswith("resources/") or self._is_example) and (ROOT / entry).exists():
             return [str(ROOT / entry)]
-        hint = ", and the config has no such section" if entry in section_names() else ""
+        if other == section and (not part or part in PRODUCTS.get(other, {})):
+            raise InputError(f"the section {section!r} cannot take its own results; name a file or another section")
+        hint = ", and the config has no such section" if other in set(section_names()) - {*self.sections} else ""
         raise InputError(f"{entry}: no such file or folder{hint}")
 
     def options(self, section: str, *, only: Collection[str] = (), without: Collection[str] = ()) -> Config:

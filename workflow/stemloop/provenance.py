@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from stemloop import __version__
+from stemloop.errors import InputError
 
 
 def write_run_record(
@@ -26,4 +27,12 @@ def write_run_record(
 
 
 def read_run_record(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8"))
+    try:
+        record = json.loads(path.read_text(encoding="utf-8"))
+        if isinstance(record["config"], dict):
+            return record
+    except (ValueError, LookupError, TypeError):
+        pass
+    raise InputError(
+        f"{path} is empty or damaged, so the results beside it cannot be told from your own files; move them"
+    )

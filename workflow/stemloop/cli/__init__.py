@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -62,4 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     """`main` as a whole process."""
     set_up_process()
+    for request in (signal.SIGTERM, signal.SIGHUP):  # as from `kill` or a time limit: remove what is unfinished
+        if signal.getsignal(request) != signal.SIG_IGN:  # as under nohup
+            signal.signal(request, lambda number, _: sys.exit(128 + number))
     sys.exit(main())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stemloop.config import Config
+from stemloop.config import Config, input_paths
 from stemloop.jobs.embed import write_features
 from stemloop.jobs.embed_structures import write_structures
 from stemloop.paths import RUN_RECORD
@@ -14,7 +14,7 @@ from stemloop.staging import staged_results
 def embed_inputs(options: Config, out: Path, threads: int) -> int:
     tables = ZERO_SHOT_TABLES if options["valid"] else {}
     names = [*embed_files(options["features"]), *tables.values(), "report.html"]
-    with staged_results("embed", out, names, map(Path, options["inputs"] + options["valid"])) as scratch:
+    with staged_results("embed", out, names, input_paths("embed", options)) as scratch:
         count = write_features(scratch / RUN_RECORD, options, threads)
         zero_shot = {key: scratch / name for key, name in tables.items()}
         if zero_shot:

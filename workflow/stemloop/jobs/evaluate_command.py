@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stemloop.config import Config
+from stemloop.config import Config, input_paths
 from stemloop.formats.frames import read_frame
 from stemloop.jobs.evaluate import predict, score_predictions
 from stemloop.paths import RUN_RECORD
@@ -14,7 +14,7 @@ from stemloop.staging import staged_results
 def evaluate_files(options: Config, out: Path, threads: int) -> str:
     """Run the whole job, and return each predictor's mean F1 as text."""
     sources = [predictor["source"] for predictor in options["predictors"]]
-    inputs = map(Path, [*options["references"], *options["training"], *sources])
+    inputs = input_paths("evaluate", options)
     with staged_results(
         "evaluate", out, {"report.html", *(f"{name}.tsv" for name in EVALUATE_TABLES)}, inputs
     ) as scratch:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stemloop.config import Config
+from stemloop.config import Config, input_paths
 from stemloop.jobs.fold import fold_to_tables, read_inputs, record_run
 from stemloop.jobs.fold_tables import COLUMNS, export_structures
 from stemloop.paths import RUN_RECORD
@@ -18,7 +18,7 @@ def fold_files(options: Config, out: Path, threads: int) -> int:
         *(FOLD_EXPORTS[kind] for kind in options["export"]),
         *(["report.html"] if options["report"] else []),
     ]
-    with staged_results("fold", out, set(names), map(Path, options["inputs"])) as scratch:
+    with staged_results("fold", out, set(names), input_paths("fold", options)) as scratch:
         fold_to_tables(records, scratch, options, threads)
         record_run(scratch / RUN_RECORD, options)
         for kind in options["export"]:

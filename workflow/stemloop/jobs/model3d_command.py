@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from stemloop.config import Config
+from stemloop.config import Config, input_paths
 from stemloop.jobs.model3d_names import file_names, read_targets
 from stemloop.paths import RUN_RECORD
 from stemloop.staging import staged_results
@@ -17,7 +17,7 @@ def model_files(options: Config, out: Path, threads: int) -> int:
     stems = file_names(records)
     match_natives({stem: record.sequence for stem, record in zip(stems, records, strict=True)}, options["natives"])
     names = ["models.tsv", "report.html", *(f"{stem}.{suffix}" for stem in stems for suffix in ("pdb", "cif"))]
-    sources = [Path(path) for key in ("inputs", "alignments", "templates", "natives") for path in options[key]]
+    sources = input_paths("model3d", options)
     with staged_results("model3d", out, names, sources) as scratch:
         build_models(scratch, built := scratch / "built.tsv", options, threads)
         score_models(scratch, built, scratch / "models.tsv", scratch / RUN_RECORD, options)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from stemloop.formats.frames import write_frame
 from stemloop.formats.reader import read_records
 from stemloop.formats.records import Record
+from stemloop.formats.suffixes import SUFFIXES
+from stemloop.formats.text import files_in
 from stemloop.staging import staged_file
 from stemloop.tasks.model import KEPT, TaskModel
 from stemloop.tasks.problem import log_probabilities
@@ -36,7 +38,7 @@ def predict_files(model: Path, inputs: Sequence[Path], out: Path, device: str, t
     """`model` is a task's file or its folder of results."""
     model = model / "model.safetensors" if model.is_dir() else model
     trained, records = TaskModel.load(model, device), read_records(inputs)
-    with staged_file(out, [model, *inputs]) as scratch:
+    with staged_file(out, [model, *files_in(inputs, SUFFIXES, quiet=True)]) as scratch:
         scores = trained.scores([record.sequence for record in records], [KEPT], threads)[KEPT]
         write_frame(prediction_table(trained, records, scores), scratch)
     return len(records)
