@@ -13,7 +13,7 @@ from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.fasta import read_fasta
 from stemloop.formats.pairlists import format_bpseq, format_ct, read_bpseq, read_ct
-from stemloop.formats.reactivities import read_profile
+from stemloop.formats.probing_files import read_probing_data
 from stemloop.formats.reader import stream_records
 from stemloop.formats.records import Record
 from stemloop.formats.text import read_lines
@@ -110,7 +110,6 @@ def test_the_consensus_is_projected_onto_each_member(write):
         ("1 G 3\n2 A 0\n3 C 0\n", "does not pair with it"),
         ("1 G 0\n3 C 0\n", "base 3 stands where base 2 should"),
         ("# STOCKHOLM 1.0\na ACGU\n", "cut short"),
-        ("@read\nACGU\n+\nIIII\n", "FASTQ"),
         (FASTA.encode("utf-16"), "not UTF-8"),
         (gzip.compress(FASTA.encode(), mtime=0)[:-12], "truncated"),
     ],
@@ -149,7 +148,7 @@ def test_structure_files_round_trip(partners, width):
     ],
 )
 def test_reactivity_spellings(text):
-    np.testing.assert_array_equal(read_profile(text.splitlines()).along("GAUC"), [0.5, np.nan, 1.25, np.nan])
+    np.testing.assert_array_equal(read_probing_data(text.splitlines())[0].along("GAUC"), [0.5, np.nan, 1.25, np.nan])
 
 
 def test_a_reactivity_column_loses_its_gaps(write):
@@ -208,7 +207,9 @@ def test_files_as_other_programs_write_them(data):
     assert (seq.id, seq.sequence) == (bracket.id, bracket.sequence)
     assert np.array_equal(bracket.structure, parse_structure(CLOVERLEAF))
     assert len(records["superfold_16S_1m7.map"][0].reactivity) == 1542
-    assert [len(read_profile(read_lines(path)).values) for path in sorted((data / "formats").glob("*.shape"))] == [
+    assert [
+        len(read_probing_data(read_lines(path))[0].values) for path in sorted((data / "formats").glob("*.shape"))
+    ] == [
         155,
         79,
     ]

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 
-from stemloop.errors import InputError
-from stemloop.formats.alphabet import looks_like_sequence
+from stemloop.formats.bare_sequences import bare_entries, holds_bases
 from stemloop.formats.records import Record, try_record
 
 _ENERGY_LABEL = re.compile(r"^\s*(ENERGY|dG)\s*=\s*\S+\s*", re.IGNORECASE)
 _ENERGY_AFTER_STRUCTURE = re.compile(r"\s*[(\[{]\s*[-+]?\d.*$|\s+[-+]?\d.*$")
 _RNAFOLD_SUMMARY = re.compile(r"\s*(frequency of mfe|free energy of ensemble)")
 _BRACKET = re.compile(r"[()\[\]{}<>]")
-_STRUCTURE_MARK = re.compile(r"[()\[\]{}<>]|^[.,:|]+(\s|$)")
 _POSITION_NUMBERS = re.compile(r"^\s*\d+\s+|\s+\d+\s*$")
 # A line of closing brackets may begin with ">" too.
 _CLOSING_BRACKETS = re.compile(r">[.,:_~\-()\[\]{}<>]*(\s+\(\s*-?[\d.]+\))?\s*$")
@@ -26,8 +24,8 @@ def _has_open_angle(text: str) -> bool:
     return text.count("<") > text.count(">")
 
 
-def split_entries(lines: Iterable[str]) -> Iterator[tuple[str | None, list[str]]]:
-    """Each header with its lines. Lines above the first header come with None."""
+def split_entries(lines: Iterable[str], *, keep_paragraphs: bool = False) -> Iterator[tuple[str | None, list[str]]]:
+    """Each header with its lines. Lines above the first header come with None, and may keep their empty lines."""
     header: str | None = None
     body: list[str] = []
     for line in map(str.strip, lines):
@@ -35,7 +33,9 @@ def split_entries(lines: Iterable[str]) -> Iterator[tuple[str | None, list[str]]
             if header is not None or body:
                 yield header, body
             header, body = without_energy(line[1:]), []
-        elif line and line[0] not in ";#" and not _RNAFOLD_SUMMARY.match(line):
+        elif not line:
+            body += [line] * (keep_paragraphs and header is None and bool(body))
+        elif line[0] not in ";#`" and not _RNAFOLD_SUMMARY.match(line):
             body.append(line)
     if header is not None or body:
         yield header, body
@@ -67,31 +67,13 @@ def _sequence_and_structure(body: list[str]) -> tuple[str, str | None]:
     return "".join(map(_letters, body[:first_bracket])), "".join(marks[first_bracket:])
 
 
-def _split_headerless(lines: list[str]) -> list[list[str]]:
-    """Without headers, a structure ends an entry; without structures, each line is one."""
-    if not any(map(_STRUCTURE_MARK.search, lines)):
-        width = len(lines[0])
-        if width >= 30 and width % 10 == 0 and len(lines[-1]) < width and {*map(len, lines[:-1])} == {width}:
-            raise InputError(
-                f"these could be {len(lines)} sequences, or one wrapped at {width} letters; "
-                "put a >name line above each sequence"
-            )
-        return [[line] for line in lines]
-    entries: list[list[str]] = [[]]
-    for line in lines:
-        if entries[-1] and _STRUCTURE_MARK.search(entries[-1][-1]) and looks_like_sequence(line.split()[0]):
-            entries.append([])
-        entries[-1].append(line)
-    return entries
-
-
 def read_fasta(lines: Iterable[str]) -> Iterator[Record]:
-    rest = split_entries(lines)
+    rest = split_entries(lines, keep_paragraphs=True)
     first = list(islice(rest, 2))
     if first and first[0][0] is None:
         above = first.pop(0)[1]
-        if not first or any(map(looks_like_sequence, above)):  # anything else above a header is a title
-            first[:0] = [(None, body) for body in _split_headerless(above)]
+        if not first or any(map(holds_bases, above)):  # anything else above a header is a title
+            first[:0] = bare_entries(above)
     for number, (header, body) in enumerate(chain(first, rest), 1):
         yield try_record(header or "", number, *_sequence_and_structure(body))
 

@@ -7,7 +7,7 @@ from stemloop.errors import InputError, located
 from stemloop.formats.reader import make_ids_unique, stream_records
 from stemloop.formats.records import Record
 
-_MISSING = {"", "na", "nan", "n/a", "#n/a"}
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"}
 # In order of preference: label=X anywhere, all that follows the id, or the last field between bars.
 _IN_HEADER = (
     r"(\S+?)[\s|].*?\b(?:label|class)\s*[=:]\s*([^\s|;]+).*",

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -9,9 +10,10 @@ from pathlib import Path
 from stemloop.errors import InputError, located
 from stemloop.formats.fasta import read_bprna, read_fasta, read_seq
 from stemloop.formats.pairlists import BPSEQ_LINE, CT_LINE, read_bpseq, read_ct
-from stemloop.formats.reactivities import read_profile
+from stemloop.formats.probing_files import holds_probing_data, read_probed_records
 from stemloop.formats.records import Record
 from stemloop.formats.sequence_tables import find_sequence_header, read_sequence_table
+from stemloop.formats.standard_formats import read_standard, standard_format
 from stemloop.formats.stockholm import read_stockholm
 from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
@@ -19,48 +21,56 @@ from stemloop.formats.text import files_in, read_lines, uncompressed_name
 log = logging.getLogger(__name__)
 
 _LINES_TO_TELL_FORMAT = 1000
-_OTHER_FORMATS = {"@": "FASTQ", "LOCUS ": "GenBank", "CLUSTAL": "Clustal"}
-
-
-def _read_map(lines: Iterable[str]) -> Iterator[Record]:
-    profile = read_profile(lines)
-    if len(profile.bases) != max(profile.positions):
-        raise InputError("it holds reactivities but no whole sequence; give it as reactivities, beside a sequence file")
-    sequence = "".join(base for _, base in sorted(zip(profile.positions, profile.bases, strict=True)))
-    yield Record("", sequence, reactivity=profile.along(sequence))
+_IDS_IN_WARNING = 10
 
 
 def _parse(lines: Iterator[str], suffix: str) -> Iterator[Record]:
     top = list(islice(lines, _LINES_TO_TELL_FORMAT))
     lines, head = chain(top, lines), [line.strip() for line in top if line.strip()]
-    content = [line for line in head if not line.startswith("#")]
+    content = [line for line in head if not line.startswith(("#", "```"))]
     if any(line.upper().startswith(("# STOCKHOLM", "#=G")) for line in head):
         return read_stockholm(lines)
-    if suffix in (".map", ".shape"):
-        return _read_map(lines)
+    is_fasta = not content or any(line.startswith(">") for line in content[:5])
+    if not is_fasta and holds_probing_data(top, suffix):
+        return read_probed_records(lines)
+    if standard := standard_format(top):
+        return read_standard(lines, *standard)
     if any(map(CT_LINE.match, content)):
         return read_ct(lines)
     if any(map(BPSEQ_LINE.match, content)):
         return read_bpseq(lines)
     if any(line.startswith("#Name:") for line in head):
         return read_bprna(lines)
-    if not content or any(line.startswith(">") for line in content[:5]):
+    if is_fasta:
         return read_fasta(lines)
     if content[0].startswith(";") and (suffix == ".seq" or re.search(r"[ACGUT]\s*1$", content[-1], re.IGNORECASE)):
         return read_seq(lines)
     if header := find_sequence_header(top):
         return read_sequence_table(lines, header)
-    for start, name in _OTHER_FORMATS.items():
-        if content[0].startswith(start):
-            raise InputError(f"this looks like {name}; convert it to FASTA")
     return read_fasta(lines)
+
+
+def _with_warnings(records: Iterable[Record], path: Path) -> Iterator[Record]:
+    """One warning for each kind of remark in the file. Records that are nothing but a remark are left out."""
+    counts: Counter[str] = Counter()
+    ids: dict[str, list[str]] = defaultdict(list)
+    for number, record in enumerate(records, 1):
+        if record.remark:
+            counts[record.remark] += 1
+            if counts[record.remark] <= _IDS_IN_WARNING:
+                ids[record.remark].append(repr(record.id) if record.id else f"number {number}")
+        if record.sequence or record.fault:
+            yield record
+    for remark, count in counts.items():
+        names = ", ".join(ids[remark]) + (", ..." if count > _IDS_IN_WARNING else "")
+        log.warning("%s: %d record(s) %s: %s", path, count, remark, names)
 
 
 def stream_file(path: Path, *, keep_faulty: bool = False) -> Iterator[Record]:
     """The records of one file. Those without a name are named after the file."""
     name = uncompressed_name(path)
     with located(path):
-        records = _parse(read_lines(path), name.suffix.lower())
+        records = _with_warnings(_parse(read_lines(path), name.suffix.lower()), path)
         first = list(islice(records, 2))
         if not first:
             raise InputError("it holds no sequence")

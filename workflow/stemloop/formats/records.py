@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError, located
+from stemloop.errors import InputError
 from stemloop.formats.alphabet import GAPS, clean_sequence
 from stemloop.formats.dotbracket import Constraint, PairTable, parse_structure, restrict
+from stemloop.formats.notation import is_unavailable, read_notation
+from stemloop.formats.text import decoded, tidy_name
 
 Reactivity = NDArray[np.float64]  # one value a base; NaN where there is none
 
@@ -27,6 +29,7 @@ class Record:
     label: str | None = None  # None unless it came from a table with that column
     is_from_table: bool = False
     fault: str = ""  # why it could not be read; only `curate` ever sees such a record
+    remark: str = ""  # what of the input was not used, for a warning
 
 
 def length_of(record: Record) -> int:
@@ -49,9 +52,13 @@ def make_record(
     constraint: str | None = None,
 ) -> Record:
     """A checked record from text as it was written. Alignment gaps leave the sequence and all that runs along it."""
-    with located(record_place(name, number)):
-        letters = "".join(letters.split())
-        record = Record(" ".join(name.split()), clean_sequence(letters), family=family, style=style)
+    if is_unavailable(letters):
+        return Record(tidy_name(name), "", remark="left out, as the file says that they have no sequence")
+    try:
+        letters, remark, is_reversed = read_notation("".join(decoded(letters).split()))
+        if is_reversed and not (structure is None and reactivity is None and constraint is None):
+            raise InputError("it is written from 3' to 5'; write it, and all that runs along it, from 5' to 3'")
+        record = Record(tidy_name(decoded(name)), clean_sequence(letters), family=family, style=style, remark=remark)
         length = len(record.sequence)
 
         def ungapped(what: str, size: int) -> NDArray[np.bool_]:
@@ -72,6 +79,8 @@ def make_record(
             kept = ungapped("constraint", len(constraint))
             record.constraint = Constraint.parse("".join(compress(constraint, kept)))
         return record
+    except InputError as error:  # `located` would cost a tenth of the time that a short record takes
+        raise InputError(f"{record_place(name, number)}: {error}") from None
 
 
 def try_record(name: str, number: int, *parts: Any, **named_parts: Any) -> Record:
@@ -79,4 +88,4 @@ def try_record(name: str, number: int, *parts: Any, **named_parts: Any) -> Recor
     try:
         return make_record(name, number, *parts, **named_parts)
     except InputError as error:
-        return Record(" ".join(name.split()), "", fault=str(error))
+        return Record(tidy_name(name), "", fault=str(error))

@@ -2,23 +2,25 @@
 
 import re
 import zlib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from stemloop.errors import InputError, located, nearest
-from stemloop.formats.tables import Columns, find_header, table_rows
-from stemloop.formats.text import read_lines
+from stemloop.formats.tables import Columns, Header, find_header, split_line, table_rows
+from stemloop.formats.text import read_lines, tidy_name
 
 _COLUMNS: Columns = {
     "sample": ("sample", "samplename", "sampleid", "name", "id"),
-    "fq1": ("fq1", "fastq1", "r1", "read1", "reads1", "fastqr1", "fastq", "reads"),
-    "fq2": ("fq2", "fastq2", "r2", "read2", "reads2", "fastqr2", "mates"),
-    "bam": ("bam",),
-    "strandedness": ("strandedness", "strand"),
+    "fq1": ("fq1", "fastq1", "r1", "read1", "reads1", "fastqr1", "r1fastq", "r1file", "file1", "fastq", "reads"),
+    "fq2": ("fq2", "fastq2", "r2", "read2", "reads2", "fastqr2", "r2fastq", "r2file", "file2", "mates"),
+    "bam": ("bam", "bamfile"),
+    "strandedness": ("strandedness", "strand", "strandness", "stranded", "librarystrandedness"),
 }
 _NO_VALUE = {"", "na", "n/a", "nan", "none", "null", "-"}
+_READS_FILE = re.compile(r"[^\s/]+\.(?:fastq|fq|bam)\b\S*", re.IGNORECASE)
 _STRANDEDNESS = {
-    **dict.fromkeys(("auto", "unknown", "", "na"), "auto"),
+    **dict.fromkeys(("auto", "unknown", "", "na", "n/a", "nan", "-"), "auto"),
     **dict.fromkeys(("forward", "yes", "fr", "sense", "fr-secondstrand"), "forward"),
     **dict.fromkeys(("reverse", "rf", "antisense", "fr-firststrand"), "reverse"),
     **dict.fromkeys(("unstranded", "no", "none", "both", "fr-unstranded"), "unstranded"),
@@ -71,24 +73,40 @@ def _add_row(sample: Sample, row: dict[str, str], sheet: Path, seen: set[Path]) 
     sample.strandedness = stated.pop() if stated else "auto"
 
 
+def _find_sheet_header(lines: Sequence[str]) -> Header | None:
+    """With every other column that lists reads too, so that no file goes unnoticed under a misspelt heading."""
+    header = find_header(lines, _COLUMNS, "sample")
+    if header is None or not header.places.keys() & {"fq1", "bam"}:
+        return None
+    rows = [split_line(line, header.separator)[: header.width] for line in lines[header.line + 1 :]]
+    with_reads = {place for row in rows for place, cell in enumerate(row) if _READS_FILE.search(cell)}
+    others = {f"column {place + 1}": place for place in sorted(with_reads - {*header.places.values()})}
+    return replace(header, places=header.places | others, find_again=_find_sheet_header)
+
+
+def _refuse_stray_files(row: dict[str, str]) -> None:
+    listed = [row.get(key, "") for key in ("fq1", "fq2", "bam")]
+    for cell in row.values():
+        for name in _READS_FILE.findall(cell):
+            if not any(name in file for file in listed):
+                raise InputError(f"{name} is in a column that is not named fq1, fq2 or bam")
+
+
 def read_sample_sheet(sheet: Path) -> list[Sample]:
     samples: dict[str, Sample] = {}
     seen: dict[str, set[Path]] = {}
     with located(sheet):
         lines = list(read_lines(sheet))
-        header = find_header(lines, _COLUMNS, "sample")
-        if header is None or not header.places.keys() & {"fq1", "bam"}:
+        header = _find_sheet_header(lines)
+        if header is None:
             raise InputError("the header needs the columns sample, and fq1 or bam")
         for line, row in table_rows(lines, header):
-            name = " ".join(row["sample"].split())
+            name = tidy_name(row["sample"])
             with located(f"line {line}, sample {name!r}"):
                 if not name:
                     raise InputError("the sample has no name")
                 _add_row(samples.setdefault(name, Sample(name)), row, sheet, seen.setdefault(name, set()))
-                listed = {Path(row.get(key, "")).name for key in ("fq1", "fq2", "bam")}
-                cells = re.findall(r'[^\s,;|"/]+\.(?:fastq|fq|bam)\b[^\s,;|"]*', lines[line - 1], re.IGNORECASE)
-                if stray := [cell for cell in cells if not any(file.endswith(cell) for file in listed)]:
-                    raise InputError(f"{stray[0]} is in a column that is not named fq1, fq2 or bam")
+                _refuse_stray_files(row)
         if not samples:
             raise InputError("it lists no sample")
     return list(samples.values())
