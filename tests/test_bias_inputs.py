@@ -2,8 +2,13 @@
 
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
+import pysam
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import REPOSITORY
 from stemloop.bias.reference import find_targets, load_models, load_sequences, prepare_reference
@@ -67,6 +72,132 @@ def test_each_dialect_gives_the_same_transcript(write, tmp_path, dialect):
 def test_exons_alone_are_enough_and_organelles_are_known(write):
     (model,) = read_annotation(write("a.gtf", with_exons('transcript_id "T1";', contig="chrM")))
     assert (model.gene, model.exons, model.in_organelle) == ("T1", [(1, 7), (20, 24)], True)
+
+
+def spans(path):
+    return {model.id: model.exons for model in read_annotation(path)}
+
+
+def test_refseq_genes_that_share_a_placeholder_stay_apart(write):
+    def tags(gene, more=""):
+        return f'gene_id "{gene}"; transcript_id "unknown_transcript_1"; {more}'
+
+    text = features(
+        ("gene", 1, 30, 'gene_id "a"; transcript_id ""; gene_biotype "protein_coding";'),
+        ("CDS", 4, 30, tags("a")),
+        ("stop_codon", 1, 3, tags("a")),
+        ("CDS", 61, 70, tags("b", 'protein_id "P1";')),
+        ("CDS", 41, 50, tags("b", 'protein_id "P1";')),
+        ("CDS", 41, 58, tags("b", 'protein_id "P2";')),
+        ("exon", 81, 90, tags("", 'gbkey "tRNA"; product "tRNA-Leu"; exon_number "1";')),
+        ("exon", 121, 130, tags("", 'gbkey "tRNA"; product "tRNA-Leu"; exon_number "1";')),
+        ("exon", 101, 110, tags("", 'gbkey "tRNA"; product "tRNA-Leu"; exon_number "2";')),
+    )
+    assert spans(write("a.gtf", text)) == {
+        "a": [(0, 30)],
+        "b": [(40, 50), (60, 70)],
+        "b_copy2": [(40, 58)],
+        "tRNA-Leu": [(80, 90)],
+        "tRNA-Leu_copy2": [(100, 110), (120, 130)],
+    }
+
+
+def test_prokkas_features_and_its_genome_come_from_one_file(write, tmp_path):
+    text = features(
+        ("CDS", 1, 6, "ID=P_1;gene=abcD;locus_tag=P_1"),
+        ("CDS", 7, 12, "ID=P_2;Parent=P_2_gene,P_2_mRNA;locus_tag=P_2"),
+        ("gene", 7, 12, "ID=P_2_gene;locus_tag=P_2"),
+        ("mRNA", 7, 12, "ID=P_2_mRNA;locus_tag=P_2"),
+        ("tRNA", 13, 16, "ID=P_3;locus_tag=P_3"),
+        ("rRNA", 17, 20, "Name=5S_rRNA"),
+        ("repeat_region", 21, 24, "note=CRISPR"),
+    )
+    gff = write("a.gff", f"##gff-version 3\n{text}##FASTA\n{GENOME}")
+    prepare_reference(tmp_path / "ref", gff, gff)
+    assert [(model.id, model.gene_name, model.biotype) for model in load_models(tmp_path / "ref")] == [
+        ("P_1", "abcD", "protein_coding"),
+        ("P_2", "P_2", "protein_coding"),
+        ("P_3", "P_3", "tRNA"),
+        ("5S_rRNA", "5S_rRNA", "rRNA"),
+    ]
+    assert load_sequences(tmp_path / "ref") == ["GGGTTT", "AAACCC", "ACGT", "ACGT"]
+
+
+def test_what_has_no_exons_is_counted_in_a_warning(write, caplog):
+    text = with_exons("Parent=T1", ("mRNA", 2, 24, "ID=T1"), ("mRNA", 1, 30, "ID=T2"), ("exon", 1, 5, "Note=x"))
+    assert list(spans(write("a.gff", text))) == ["T1"]
+    assert "1 gene(s) or mRNA(s) with no exon or CDS, such as 'T2'" in caplog.text
+    assert "1 exon or CDS line(s) that name no transcript" in caplog.text
+
+
+def test_a_transcript_whose_kind_ends_in_gene_keeps_its_gene(write):
+    above = ("transposable_element_gene", 2, 24, "ID=G1"), ("mRNA_TE_gene", 2, 24, "ID=T1;Parent=G1")
+    (model,) = read_annotation(write("a.gff", with_exons("Parent=T1", *above)))
+    assert (model.id, model.gene, model.biotype) == ("T1", "G1", "mRNA_TE_gene")
+
+
+GENE_STYLES = {
+    "RefSeq GTF": [
+        ("gene", 'gene_id "@"; transcript_id "";'),
+        ("CDS", 'gene_id "@"; transcript_id "unknown_transcript_1";'),
+    ],
+    "RefSeq GFF3": [("gene", "ID=gene-@"), ("CDS", "ID=cds-WP_1.1;Parent=gene-@;protein_id=WP_1.1")],
+    "Prokka": [("CDS", "ID=@;locus_tag=@;product=hypothetical protein")],
+    "Prokka with genes": [("gene", "ID=@_gene;locus_tag=@"), ("CDS", "ID=@;Parent=@_gene;locus_tag=@")],
+    "Ensembl GTF": [(kind, 'gene_id "@"; transcript_id "@";') for kind in ("transcript", "exon", "CDS")],
+}
+
+
+@given(
+    genes=st.lists(st.tuples(st.integers(1, 900), st.integers(3, 90), st.sampled_from("+-")), min_size=1, max_size=6),
+    style=st.sampled_from(sorted(GENE_STYLES)),
+    ending=st.sampled_from(["\n", "\r\n", "\t\n\n"]),
+    random=st.randoms(),
+)
+def test_genes_are_read_back_in_any_style_and_order(tmp_path_factory, genes, style, ending, random):
+    lines = [
+        f"c\tx\t{kind}\t{start}\t{start + size - 1}\t.\t{strand}\t0\t{text.replace('@', f'g{number}')}{ending}"
+        for number, (start, size, strand) in enumerate(genes)
+        for kind, text in GENE_STYLES[style]
+    ]
+    random.shuffle(lines)
+    path = tmp_path_factory.mktemp("genes") / "a.gff"
+    path.write_bytes("".join(lines).encode())
+    assert sorted((t.id, t.gene, t.exons, t.coding, t.strand) for t in read_annotation(path)) == [
+        (f"g{number}", f"g{number}", [(start - 1, start + size - 1)], (start - 1, start + size - 1), strand)
+        for number, (start, size, strand) in enumerate(genes)
+    ]
+
+
+@pytest.mark.parametrize("name", ["refseq.gtf", "prokka.gff"])
+def test_bacterial_annotations_give_one_transcript_a_gene(data, tmp_path, name):
+    prepare_reference(tmp_path / "ref", data / "faults/genome.fa", data / "faults" / name)
+    rows = [line.split("\t") for line in (data / "faults" / name).read_text().splitlines()]
+    assert [(model.exons, model.strand, model.biotype) for model in load_models(tmp_path / "ref")] == [
+        ([[int(row[3]) - 1, int(row[4])]], row[6], "protein_coding") for row in rows if row[2] == "CDS"
+    ]
+
+
+def test_rseqc_tells_utrs_from_the_cds(write, tmp_path):
+    coding, other = 'gene_id "G"; transcript_id "T";', 'gene_id "G"; transcript_id "retained";'
+    text = features(
+        ("exon", 101, 400, coding),
+        ("exon", 601, 900, coding),
+        ("CDS", 601, 700, coding),
+        ("CDS", 304, 400, coding),
+        ("stop_codon", 301, 303, coding),
+        ("exon", 101, 400, other),
+        ("exon", 601, 900, other),
+    )
+    prepare_reference(tmp_path / "ref", write("g.fa", ">chr1\n" + "ACGT" * 250), write("a.gtf", text))
+    header = pysam.AlignmentHeader.from_references(["chr1"], [1000])
+    with pysam.AlignmentFile(tmp_path / "a.bam", "wb", header=header) as bam:
+        for start in (110, 150, 200, 350, 650, 800):
+            bam.write(pysam.AlignedSegment.fromstring(f"r\t0\tchr1\t{start}\t60\t10M\t*\t0\t0\t*\t*", header))
+    script = Path(sys.executable).with_name("read_distribution.py")
+    report = subprocess.check_output([script, "-i", tmp_path / "a.bam", "-r", tmp_path / "ref/genes.bed"], text=True)
+    counts = {cells[0]: cells[1:3] for cells in map(str.split, report.splitlines()) if cells and "Exons" in cells[0]}
+    assert counts == {"CDS_Exons": ["200", "2"], "5'UTR_Exons": ["200", "1"], "3'UTR_Exons": ["200", "3"]}
 
 
 @pytest.mark.parametrize(

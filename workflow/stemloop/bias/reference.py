@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from stemloop.errors import InputError, nearest
-from stemloop.formats.annotation import Transcript, read_annotation, transcript_from_header
+from stemloop.formats.annotation import Span, Transcript, read_annotation, transcript_from_header
 from stemloop.formats.reference import read_reference, reverse_complement
 
 log = logging.getLogger(__name__)
@@ -56,11 +56,23 @@ def _from_transcripts(transcripts: Path) -> Iterator[tuple[str, str, list[Transc
         yield name, sequence, [transcript]
 
 
-def _bed12(transcript: Transcript) -> str:
+def _thick_part(transcript: Transcript, coding_of_gene: dict[str, Span]) -> Span:
+    """What RSeQC counts as CDS. It counts all else as UTR, so a non-coding RNA too."""
+    start, stop = transcript.exons[0][0], transcript.exons[-1][1]
+    if transcript.coding:
+        return transcript.coding
+    if not coding_of_gene and transcript.biotype in ("protein_coding", ""):
+        return start, stop  # the annotation has no CDS lines at all
+    # RSeQC drops a read that lies in both a 5' and a 3' UTR, so a non-coding isoform changes sides at its gene's CDS.
+    middle = sum(coding_of_gene.get(transcript.gene, (stop, stop))) // 2
+    return (min(max(middle, start), stop),) * 2
+
+
+def _bed12(transcript: Transcript, thick: Span) -> str:
     start, stop = transcript.exons[0][0], transcript.exons[-1][1]
     sizes = "".join(f"{b - a}," for a, b in transcript.exons)
     offsets = "".join(f"{a - start}," for a, _ in transcript.exons)
-    cells = (start, stop, transcript.id, 0, transcript.strand, start, stop, 0, len(transcript.exons), sizes, offsets)
+    cells = (start, stop, transcript.id, 0, transcript.strand, *thick, 0, len(transcript.exons), sizes, offsets)
     return "\t".join([transcript.contig, *map(str, cells)]) + "\n"
 
 
@@ -82,7 +94,10 @@ def prepare_reference(
                 spliced.write((joined if transcript.strand == "+" else reverse_complement(joined)) + "\n")
     (reference / "size.json").write_text(json.dumps(size))
     (reference / "models.json").write_text(json.dumps([vars(transcript) for transcript in models]))
-    (reference / "genes.bed").write_text("".join(map(_bed12, models)))
+    coding_of_gene = {model.gene: model.coding for model in models if model.coding}
+    if annotation and not coding_of_gene:
+        log.warning("%s has no CDS lines, so RSeQC cannot tell the UTRs of an mRNA from its coding part", annotation)
+    (reference / "genes.bed").write_text("".join(_bed12(model, _thick_part(model, coding_of_gene)) for model in models))
     with (reference / "genes.gtf").open("w") as gtf:
         for number, t in enumerate(models):
             tags = f'gene_id "g{number}"; transcript_id "t{number}";'  # STAR needs only the junctions

@@ -1,17 +1,28 @@
 """Transcripts from GTF and GFF3, and from the headers of a transcript FASTA."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
 from stemloop.errors import InputError, located
-from stemloop.formats.text import read_lines
+from stemloop.formats.gff import Feature, read_features
 
-_GTF_ATTRIBUTE = re.compile(r'(\w+)\s+(?:"([^"]*)"|([^;\s]+))')
-_GFF_ATTRIBUTES = re.compile(r"\s*[\w.-]+=")
+log = logging.getLogger(__name__)
+
+Span = tuple[int, int]  # from 0, half-open
+
 _EXONS = {"exon", "pseudogenic_exon", "noncoding_exon"}
+_CODING_PARTS = {"cds", "start_codon", "stop_codon"}  # GTF leaves the stop codon out of the CDS
+_UTRS = {"utr", "5utr", "3utr", "five_prime_utr", "three_prime_utr"}
+_PARTS = _EXONS | _CODING_PARTS | _UTRS
+_GENE = re.compile(r"(\w+_)?(pseudo)?gene", re.IGNORECASE)
+_RNA = re.compile(r"\w*(RNA|transcript)|ribozyme", re.IGNORECASE)
+# RefSeq gives one such id to every gene that has no transcript record.
+_NO_TRANSCRIPT_ID = re.compile(r"unknown_transcript(_\d+)?|\.?")
 _ORGANELLE = re.compile(r"(chr)?(M|MT|Mito|mitochondri\w*|Pt|Pltd|chloroplast|plastid)|chrC", re.IGNORECASE)
 _ORGANELLE_GENE = re.compile(r"(mt-|AT[CM]G\d)", re.IGNORECASE)
 _BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "biotype", "gene_biotype", "gene_type")
@@ -29,6 +40,7 @@ class Transcript:
     exons: list[tuple[int, int]] = field(default_factory=list)  # from 0, half-open, in the contig's order
     biotype: str = ""  # "protein_coding", another kind, or "" where the source does not say
     in_organelle: bool = False
+    coding: Span | None = None  # on the contig, from the first coding base to the last
 
     @property
     def length(self) -> int:
@@ -45,12 +57,6 @@ def merged_spans(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
     return merged
 
 
-def _attributes(text: str) -> dict[str, str]:
-    if _GFF_ATTRIBUTES.match(text):
-        return {key.strip(): value for key, _, value in (item.partition("=") for item in text.split(";"))}
-    return {key: quoted or bare for key, quoted, bare in _GTF_ATTRIBUTE.findall(text)}
-
-
 def _first(attributes: dict[str, str], *keys: str) -> str:
     return unquote(next((attributes[key] for key in keys if attributes.get(key)), ""))
 
@@ -59,70 +65,198 @@ def _biotype(kind: str) -> str:
     return "protein_coding" if kind in _CODING else "" if kind in ("transcript", "gene") else kind
 
 
-def _features(path: Path) -> Iterator[tuple[str, str, int, int, str, dict[str, str]]]:
-    for number, line in enumerate(read_lines(path), 1):
-        if line.startswith(("##FASTA", ">")):
-            return
-        if not line.strip() or line.startswith(("#", "track ", "browser ")):
-            continue
-        cells = line.split("\t", 8)
-        if len(cells) < 9 or not (cells[3].isdecimal() and cells[4].isdecimal() and 0 < int(cells[3]) <= int(cells[4])):
-            raise InputError(f"line {number} is not GTF or GFF3, which have nine columns separated by tabs")
-        yield cells[0], cells[2], int(cells[3]) - 1, int(cells[4]), cells[6], _attributes(cells[8])
+@dataclass
+class _Parts:
+    """The lines of one transcript."""
+
+    parent: str  # the id that they share
+    first: Feature
+    exons: list[Span] = field(default_factory=list)
+    utrs: list[Span] = field(default_factory=list)
+    coding: dict[str, list[Span]] = field(default_factory=dict)  # by protein
+
+    def add(self, feature: Feature) -> None:
+        if (kind := feature.kind.lower()) in _CODING_PARTS:
+            protein = feature.attributes.get("protein_id") or next(reversed(self.coding), "")
+            self.coding.setdefault(protein, []).append(feature.span)
+        else:
+            (self.utrs if kind in _UTRS else self.exons).append(feature.span)
+
+
+class _Annotation:
+    """Lines sorted into genes and transcripts. They may come in any order."""
+
+    def __init__(self) -> None:
+        self.genes: dict[str, Feature] = {}
+        self.described: dict[str, Feature] = {}  # all else that has an id
+        self.parts: dict[tuple[str, ...], _Parts] = {}
+        self.whole_rnas: dict[tuple[str, ...], _Parts] = {}  # which stand in where an RNA has no exon lines
+        self.organelles: set[str] = set()
+        self.orphans = 0
+        self._gene_of: dict[str, str] = {}
+        self._nameless = Counter[str]()
+
+    def add(self, feature: Feature) -> None:
+        attributes, kind = feature.attributes, feature.kind.lower()
+        # The genetic code is all that NCBI's GTF says of where a contig lies.
+        if attributes.get("transl_table") in _MITOCHONDRIAL_CODES or (
+            kind == "region" and attributes.get("genome") in ("mitochondrion", "chloroplast", "plastid")
+        ):
+            self.organelles.add(feature.contig)
+        if kind in _PARTS:
+            owners = [(parent, "") for parent in attributes.get("Parent", "").split(",") if parent]
+            owners = owners or self._owner(feature)
+            self.orphans += not owners
+            for owner in owners:
+                key = (*owner, feature.contig, feature.strand)
+                if key not in self.parts:
+                    self.parts[key] = _Parts(owner[0], feature)
+                self.parts[key].add(feature)
+        elif _GENE.fullmatch(kind) and "Parent" not in attributes:  # TAIR's mRNA_TE_gene is a transcript
+            if name := attributes.get("ID") or attributes.get("gene_id"):
+                self.genes[name] = feature
+        elif _RNA.fullmatch(kind) and attributes:
+            owners = [(attributes["ID"], "")] if attributes.get("ID") else self._owner(feature)
+            ((name, apart),) = owners or [(attributes.get("Name") or feature.kind, str(feature.span))]
+            self.described[name] = feature
+            key = (name, apart, feature.contig, feature.strand)
+            self.whole_rnas.setdefault(key, _Parts(name, feature)).add(feature)
+        elif attributes.get("ID"):
+            self.described[attributes["ID"]] = feature
+
+    def _owner(self, feature: Feature) -> list[tuple[str, str]]:
+        """For a line with no Parent: its transcript's name, and what keeps that apart from others of the name."""
+        attributes, kind = feature.attributes, feature.kind.lower()
+        transcript, gene = attributes.get("transcript_id", ""), attributes.get("gene_id", "")
+        if not _NO_TRANSCRIPT_ID.fullmatch(transcript):
+            if gene:
+                self._gene_of[transcript] = gene
+            is_gtf = "ID" not in attributes
+            return [(transcript, self._gene_of.get(transcript, "") if is_gtf else "")]
+        if gene:
+            return [(gene, "")]
+        if transcript:  # RefSeq's organelle tRNAs, which have no gene_id either
+            name = _first(attributes, "locus_tag", "gene", "product") or transcript
+            is_next = kind in ("exon", "cds") and attributes.get("exon_number", "1") == "1"
+            self._nameless[name] += is_next
+            return [(name, str(self._nameless[name] + (kind not in _PARTS)))]
+        # Prokka, Bakta and Prodigal write a CDS that stands alone.
+        name = (attributes.get("ID") if kind == "cds" else "") or attributes.get("locus_tag", "")
+        return [(name, "")] if name else []
+
+    def _gene_key(self, parts: _Parts) -> str:
+        own = self.described[parts.parent].attributes if parts.parent in self.described else {}
+        of_part = parts.first.attributes
+        return (
+            own.get("Parent")
+            or of_part.get("gene_id")
+            or own.get("gene_id")
+            or of_part.get("gene_name")
+            or parts.parent
+        )
+
+    def _is_second_parent(self, parts: _Parts) -> bool:
+        """TAIR gives each CDS its protein as a second parent, and Prokka its gene."""
+        if parts.parent in self.described:
+            return self.described[parts.parent].kind in ("protein", "polypeptide")
+        parents = parts.first.attributes.get("Parent", "").split(",")
+        return parts.parent in self.genes and any(
+            _RNA.fullmatch(self.described[parent].kind) for parent in parents if parent in self.described
+        )
+
+    def _transcripts_of(self, parts: _Parts) -> Iterator[Transcript]:
+        feature, gene_key = self.described.get(parts.parent), self._gene_key(parts)
+        if parts.first.kind.lower() not in _PARTS:
+            feature = parts.first
+        own = feature.attributes if feature else {}
+        gene_line = self.genes.get(gene_key) or self.described.get(gene_key)
+        of_gene = gene_line.attributes if gene_line else {}
+        known = of_gene | parts.first.attributes | own
+        gene = _first(of_gene, "gene_id") or _without_marks(gene_key, known)
+        name = _first(own, "transcript_id")
+        if _NO_TRANSCRIPT_ID.fullmatch(name):
+            name = _without_marks(parts.parent, known)
+        kind = "mRNA" if parts.coding else feature.kind if feature else known.get("gbkey", "")
+        is_pseudo = known.get("pseudo", "").lower() == "true"
+        proteins = list(parts.coding.values())
+        # With no exons to join them, each protein of a gene has a transcript of its own.
+        for coding in proteins if proteins and not parts.exons else [[span for spans in proteins for span in spans]]:
+            exons = merged_spans(parts.exons or coding + parts.utrs)
+            yield Transcript(
+                id="_".join(name.split()),
+                gene=gene,
+                gene_name=_first(known, "gene_name", "gene") or _first(of_gene, "Name") or gene,
+                contig=parts.first.contig,
+                strand="-" if parts.first.strand == "-" else "+",
+                exons=exons,
+                biotype=_biotype(_first(known, *_BIOTYPE_KEYS) or ("pseudogene" if is_pseudo else kind)),
+                in_organelle=parts.first.contig in self.organelles or bool(_ORGANELLE.fullmatch(parts.first.contig)),
+                coding=_extent(coding, exons),
+            )
+
+    def transcripts(self) -> tuple[list[Transcript], list[str]]:
+        """The transcripts in the file's order, and the ids of genes and mRNAs whose exons the file does not give."""
+        chosen = [parts for parts in self.parts.values() if not self._is_second_parent(parts)]
+        named = {(parts.parent, parts.first.contig) for parts in self.parts.values()}
+        lacking = []
+        for key, whole in self.whole_rnas.items():
+            if key in self.parts or ("ID" in whole.first.attributes and (whole.parent, whole.first.contig) in named):
+                continue
+            # An mRNA's span may hold introns. That of a tRNA or rRNA without exon lines is the RNA.
+            if next(self._transcripts_of(whole)).biotype not in ("protein_coding", ""):
+                chosen.append(whole)
+            elif (self._gene_key(whole), whole.first.contig) not in named:
+                lacking.append(whole.parent)
+        covered = {self._gene_key(parts) for parts in (*self.parts.values(), *self.whole_rnas.values())}
+        for name, gene in self.genes.items():
+            if name in covered:
+                continue
+            if _first(gene.attributes, *_BIOTYPE_KEYS) in ("tRNA", "rRNA", "tmRNA", "ncRNA"):
+                chosen.append(_Parts(name, gene, [gene.span]))
+            else:
+                lacking.append(name)
+        chosen.sort(key=lambda parts: parts.first.line)
+        return [transcript for parts in chosen for transcript in self._transcripts_of(parts)], lacking
+
+
+def _without_marks(name: str, attributes: dict[str, str]) -> str:
+    """An id without what Ensembl, NCBI and Prokka add to tell a gene's line from its transcript's."""
+    if (tag := attributes.get("locus_tag")) and name in (f"{tag}_gene", f"{tag}_mRNA"):
+        return tag
+    return re.sub("^(transcript:|rna-|gene:|gene-)", "", unquote(name))
+
+
+def _extent(coding: list[Span], exons: list[Span]) -> Span | None:
+    if not coding:
+        return None
+    start, stop = max(min(coding)[0], exons[0][0]), min(max(stop for _, stop in coding), exons[-1][1])
+    return (start, stop) if start < stop else None
 
 
 def read_annotation(path: Path) -> list[Transcript]:
-    """Every transcript with exons, or failing those a CDS. It needs no `gene` or `transcript` lines."""
-    described: dict[str, tuple[str, dict[str, str]]] = {}  # by ID or id: the kind of feature and its attributes
-    parts: dict[tuple[str, str, str], tuple[dict[str, str], list[tuple[int, int]], list[tuple[int, int]]]] = {}
-    organelles = set()
+    """Every transcript with exons, or failing those a CDS, and every non-coding RNA. It needs no `gene` lines."""
+    annotation = _Annotation()
     with located(path):
-        for contig, kind, start, stop, strand, attributes in _features(path):
-            if attributes.get("transl_table") in _MITOCHONDRIAL_CODES:
-                organelles.add(contig)  # all that NCBI's GTF says of where a contig lies
-            if kind in _EXONS or kind == "CDS":
-                parents = attributes.get("Parent") or attributes.get("transcript_id") or attributes.get("gene_id")
-                for parent in parents.split(",") if parents else []:
-                    _, exons, coding = parts.setdefault((parent, contig, strand), (attributes, [], []))
-                    (exons if kind in _EXONS else coding).append((start, stop))
-            elif kind == "region" and attributes.get("genome") in ("mitochondrion", "chloroplast", "plastid"):
-                organelles.add(contig)
-            elif key := attributes.get("ID") or attributes.get(
-                {"gene": "gene_id", "transcript": "transcript_id"}.get(kind, "")
-            ):
-                described[key] = (kind, attributes)
-        if not parts:
-            raise InputError("it has no exon with a transcript_id or a Parent")
-
-    transcripts: dict[str, Transcript] = {}
-    for (parent, contig, strand), (of_exon, exons, coding) in parts.items():
-        kind, own = described.get(parent, ("", {}))
-        if kind in ("protein", "polypeptide"):  # TAIR gives each CDS its protein as a second parent
-            continue
-        gene_key = (
-            own.get("Parent") or own.get("gene_id") or of_exon.get("gene_id") or of_exon.get("gene_name") or parent
+        for feature in read_features(path):
+            annotation.add(feature)
+        transcripts, lacking = annotation.transcripts()
+        if not transcripts:
+            raise InputError("it has no exon or CDS with a transcript_id, a Parent or an ID")
+    if lacking:
+        log.warning(
+            "%s: left out %d gene(s) or mRNA(s) with no exon or CDS, such as %r", path, len(lacking), lacking[0]
         )
-        of_gene = described.get(gene_key, ("", {}))[1]
-        known = of_gene | of_exon | own
-        name = _first(own, "transcript_id") or re.sub("^(transcript:|rna-)", "", unquote(parent))
-        gene = _first(of_gene, "gene_id") or re.sub("^(gene:|gene-)", "", unquote(gene_key))
-        transcript = Transcript(
-            id="_".join(name.split()),
-            gene=gene,
-            gene_name=_first(known, "gene_name", "gene") or _first(of_gene, "Name") or gene,
-            contig=contig,
-            strand="-" if strand == "-" else "+",
-            exons=merged_spans(exons or coding),
-            biotype=_biotype(_first(known, *_BIOTYPE_KEYS) or ("mRNA" if coding else kind)),
-            in_organelle=contig in organelles or bool(_ORGANELLE.fullmatch(contig)),
-        )
-        # UCSC and RefSeq repeat an id where a transcript maps to several places.
-        copy = 1
-        while transcript.id in transcripts:
-            copy += 1
-            transcript = replace(transcript, id=f"{name}_copy{copy}")
-        transcripts[transcript.id] = transcript
-    return list(transcripts.values())
+    if annotation.orphans:
+        log.warning("%s: left out %d exon or CDS line(s) that name no transcript or gene", path, annotation.orphans)
+    # UCSC and RefSeq repeat an id where a transcript maps to several places.
+    taken, copies = set[str](), Counter[str]()
+    for transcript in transcripts:
+        name = transcript.id
+        while transcript.id in taken:
+            copies[name] += 1
+            transcript.id = f"{name}_copy{copies[name] + 1}"
+        taken.add(transcript.id)
+    return transcripts
 
 
 def transcript_from_header(header: str, length: int) -> Transcript:

@@ -19,14 +19,17 @@ def reverse_complement(sequence: str) -> str:
 
 def _entries(path: Path) -> Iterator[tuple[str, str]]:
     header, lines = None, list[str]()
+    in_features = False  # Prokka and Bakta put the genome at the end of their GFF3
     for line in read_lines(path):
-        if line.startswith(">"):
+        if header is None and line.startswith("##gff-version"):
+            in_features = True
+        elif line.startswith(">"):
             if header is not None:
                 yield header, "".join(lines)
             header, lines = line[1:].strip(), []
         elif header is not None:
             lines.append(line)
-        elif line.strip() and line[0] not in "#;":
+        elif line.strip() and line[0] not in "#;" and not in_features:
             raise InputError("this is not FASTA: it does not start with a >name line")
     if header is None:
         raise InputError("it holds no sequence")
