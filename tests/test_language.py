@@ -8,7 +8,7 @@ from hypothesis import given
 from scipy import stats
 
 import stemloop
-from helpers import CANONICAL, REPOSITORY, TRNA, pair_set, pair_tables, random_rna, rows
+from helpers import CANONICAL, REPOSITORY, TRNA, pair_set, pair_tables, random_rna, rows, run_workflow
 from stemloop.cli import main
 from stemloop.datasets.corpus import Corpus, corpus_writer
 from stemloop.formats.alphabet import encode
@@ -17,10 +17,12 @@ from stemloop.formats.records import Record
 from stemloop.jobs.pretrain_corpus import pack_corpus
 from stemloop.language import zero_shot
 from stemloop.language.masking import corrupted, guided_ratio, pair_match, random_mask
+from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.devices import load_weights, weights_of
 from stemloop.models.encoders import load_encoder, new_encoder
 from stemloop.models.encoders.base import MASK
 from stemloop.models.encoding import encode_rnas
+from stemloop.models.training import Schedule, train
 from stemloop.paths import BUNDLED_ENCODER
 
 FAMILIES = REPOSITORY / "resources/example/families.tsv"
@@ -110,7 +112,9 @@ def test_a_random_checkpoint_of_structrfm(tmp_path):
     check_against(tmp_path, output.last_hidden_state[0], output.attentions[-1][0])
 
 
-def test_a_random_checkpoint_of_rna_fm(tmp_path, write):
+@pytest.fixture
+def rna_fm(tmp_path):
+    """A small RNA-FM with random weights, saved as renamed.pth, and its alphabet."""
     import fm
 
     sizes = {"layers": 2, "embed_dim": 16, "ffn_embed_dim": 32, "attention_heads": 2}
@@ -120,11 +124,51 @@ def test_a_random_checkpoint_of_rna_fm(tmp_path, write):
     weights = {f"encoder.sentence_encoder.{name}": value for name, value in model.state_dict().items()}
     arguments = Namespace(**{f"encoder_{key}": value for key, value in sizes.items()}, **shared)
     torch.save({"args": arguments, "model": weights}, tmp_path / "renamed.pth")
+    return model, alphabet
+
+
+def test_a_random_checkpoint_of_rna_fm(rna_fm, tmp_path, write):
+    model, alphabet = rna_fm
     output = model(alphabet.get_batch_converter()([("t", TRNA)])[2], [2], need_head_weights=True)
     check_against(tmp_path / "renamed.pth", output["representations"][2][0], output["attentions"][0, -1])
     for path, cause in ((tmp_path / "absent.pth", "no such file"), (write("text.pth", "text"), "not a checkpoint")):
         with pytest.raises(stemloop.InputError, match=cause):
             load_encoder(path)
+
+
+def test_training_resumes_with_rna_fms_tied_weights(rna_fm, tmp_path):
+    def trained(checkpoint, killed_at=None):
+        encoder = load_encoder(tmp_path / "renamed.pth")
+        assert encoder.network.lm_head.weight is encoder.network.embed_tokens.weight
+
+        def loss(step=0):
+            if step == killed_at:
+                raise KeyboardInterrupt
+            torch.manual_seed(step)
+            return encoder(torch.tensor([[7, 0, 1, 2, 3, 8]]))[0][..., 0].square().mean()
+
+        train(encoder, loss, Schedule(4, 0.01, validate_every=2), lambda: loss().item(), checkpoint=checkpoint)
+        return torch.nn.utils.parameters_to_vector(encoder.parameters())
+
+    checkpoint = Checkpoint(tmp_path / "run.checkpoint", "run")
+    with pytest.raises(KeyboardInterrupt):
+        trained(checkpoint, killed_at=3)
+    assert torch.equal(trained(checkpoint, killed_at=1), trained(None))
+
+
+def test_models_that_hold_rna_fm_are_saved_and_open_without_its_file(rna_fm, write, tmp_path):
+    table = write("t.tsv", "sequence\tlabel\n" + "".join(f"{random_rna(30, k)}\t{'ab'[k % 2]}\n" for k in range(40)))
+    task = {"kind": "sequence", "train": str(table), "encoder": "renamed.pth", "fine_tune": "full", "steps": 2}
+    config = {
+        "train": {"data": str(FAMILIES), "embedding": "renamed.pth", "steps": 2, "batch_bases": 200, "homology": False},
+        "tasks": {"t": task | {"models": ["encoder"], "keep": "encoder", "structure": False}},
+    }
+    models = ["results/train/model.safetensors", "results/tasks/t/model.safetensors"]
+    run_workflow(tmp_path, config, *models)
+    (tmp_path / "renamed.pth").unlink()
+    assert len(stemloop.fold(TRNA, model=tmp_path / models[0], samples=0)[0].structure) == len(TRNA)
+    assert main(["predict", str(tmp_path / models[1]), str(table), "--out", str(tmp_path / "p.tsv")]) == 0
+    assert len(rows(tmp_path / "p.tsv")) == 40
 
 
 def test_the_overlap_ratio_equals_that_of_exact_density_estimates():

@@ -45,8 +45,9 @@ class Checkpoint:
         for number, optimiser in enumerate(optimisers):
             states = optimiser.state_dict()["state"].items()
             parts[str(number)] = {f"{place}.{name}": value for place, state in states for name, value in state.items()}
+        # Copies, since safetensors refuses tensors that share memory, as RNA-FM's tied weights do.
         tensors = {
-            f"{part}/{name}": value.cpu().contiguous()
+            f"{part}/{name}": value.to("cpu", copy=True).contiguous()
             for part, values in parts.items()
             for name, value in values.items()
         }
