@@ -36,6 +36,43 @@ def test_contrafolds_and_bpfolds_documented_formats(write):
         read_predictions(write("bad.posteriors", "1 G 9:0.5\n"), records)
 
 
+def paired(write, records, predictions):
+    """For each record, which of the (name, sequence) it gets. The k-th prediction has k pairs."""
+    entries = (
+        f">{name}\n{sequence}\n{'(' * k}{'.' * (len(sequence) - 2 * k)}{')' * k}\n"
+        for k, (name, sequence) in enumerate(predictions, 1)
+    )
+    found = read_predictions(write("tool.dbn", "".join(entries)), [Record(*record) for record in records])
+    return [pairs and len(pairs.p) for pairs in found]
+
+
+def test_a_prediction_may_rewrite_ambiguous_bases(write):
+    records = [("a first", "GGGRAACCC"), ("b", "GGGYAACCC"), ("c", "GGGKAACCC")]
+    assert paired(write, records, [("b", "GGGNAACCC"), ("a", "GGGAAACCC")]) == [2, 1, None]
+    assert paired(write, records, [("s0", "GGGNAACCC"), ("s1", "GGGYAACCC")]) == [1, 2, 1]
+    posteriors = write("c/s0.posteriors", "1 G 7:0.9\n2 G 6:0.75\n3 N\n4 A\n5 N\n6 C\n7 C\n")
+    assert dense(read_predictions(posteriors, [Record("x", "GGRAICC")])[0])[0, 6] == 0.9
+
+
+def test_the_id_decides_between_predictions_of_one_sequence(write):
+    records = [(name, "GGGAAACCC") for name in ("a", "b", "c", "b")]
+    assert paired(write, records, [("x", "GGGAAACCC"), ("b", "GGGAAACCC"), ("a", "GGGAAACCC")]) == [3, 2, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("sequence", "cause"),
+    [
+        ("GGGRAUCCC", "it has U at position 6, where the RNA has A"),
+        ("GGGCAACCC", "it has C at position 4, where the RNA has R"),
+        ("GGGNNACCC", "it has N at position 5, where the RNA has A"),
+        ("GGGRAACC", "it has 8 bases, and the RNA has 9"),
+    ],
+)
+def test_a_prediction_of_another_sequence_is_refused_whatever_its_name(sequence, cause, write, caplog):
+    assert paired(write, [("a", "GGGRAACCC")], [("a", sequence)]) == [None]
+    assert cause in caplog.text
+
+
 def test_the_search_finds_the_member_that_is_right_and_a_rerun_resumes(tmp_path, open_report):
     members = ["vienna", "loop", {"source": str(FAMILIES), "name": "<oracle>"}]
     config = {"annotate": {"inputs": str(FAMILIES), "valid": str(FAMILIES), "members": members, "shard_bases": 6000}}

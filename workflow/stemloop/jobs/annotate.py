@@ -53,7 +53,10 @@ def _opinions(
     for member in members:
         predictions = pair_probabilities(ran.get(member["source"]) or member["source"], records, threads)
         if missing := next((record for record, pairs in zip(records, predictions, strict=True) if pairs is None), None):
-            raise InputError(f"annotate.members: {member['name']} has no prediction for record {missing.id!r}")
+            raise InputError(
+                f"annotate.members: {member['name']} has no prediction for record {missing.id!r}: "
+                "none of its structures has that RNA's sequence"
+            )
         columns.append(predictions)
     return [Opinions.of(row) for row in zip(*columns, strict=True)]
 

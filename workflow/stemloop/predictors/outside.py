@@ -11,17 +11,18 @@ from stemloop.formats.reader import stream_file
 from stemloop.formats.records import Record
 from stemloop.formats.suffixes import POSTERIOR_SUFFIXES, PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
+from stemloop.predictors.matching import Prediction, match_predictions
 from stemloop.programs import run
 from stemloop.structure.probabilities import PairProbabilities
 
 
-def _predictions(source: Path) -> Iterator[tuple[str, str, PairProbabilities]]:
+def _predictions(source: Path) -> Iterator[Prediction]:
     for file in files_in([source], PREDICTION_SUFFIXES):
         if uncompressed_name(file).suffix.lower() in POSTERIOR_SUFFIXES:
             with located(file):
                 sequence, by_pair = read_posteriors(read_lines(file))
             i, j = np.array(list(by_pair), np.int32).reshape(-1, 2).T.copy()
-            yield (
+            yield Prediction(
                 uncompressed_name(file).stem,
                 sequence,
                 PairProbabilities(len(sequence), i, j, np.array([*by_pair.values()], float)),
@@ -29,18 +30,12 @@ def _predictions(source: Path) -> Iterator[tuple[str, str, PairProbabilities]]:
             continue
         for record in stream_file(file):
             if record.structure is not None:
-                yield record.id, record.sequence, PairProbabilities.certain(record.structure)
+                yield Prediction(record.id, record.sequence, PairProbabilities.certain(record.structure))
 
 
 def read_predictions(source: Path, records: Sequence[Record]) -> list[PairProbabilities | None]:
-    """Each record's prediction: the first for its sequence, or where several RNAs share that, the one under its id."""
-    wanted = {record.sequence for record in records}
-    found: dict[tuple[str, str | None], PairProbabilities] = {}
-    for name, sequence, pairs in _predictions(source):
-        if sequence in wanted:
-            found.setdefault((sequence, None), pairs)
-            found.setdefault((sequence, name), pairs)
-    return [found.get((record.sequence, record.id)) or found.get((record.sequence, None)) for record in records]
+    """Each record's prediction from a file or folder, or None."""
+    return match_predictions(_predictions(source), records)
 
 
 def run_outside(program: str, records: Sequence[Record], folder: Path, checkpoints: Path | None) -> None:
