@@ -5,6 +5,7 @@ BIN := .venv/bin
 run: setup
 	$(BIN)/stemloop run
 	@echo "Every report is linked from $(CURDIR)/results/index.html"
+	@envs/setup.sh hint
 
 test: setup-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
@@ -26,7 +27,9 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint --configfile tests/every-section.yaml
 
+# TORCH_BUILD=cpu, cu126 or cu130 chooses PyTorch's build. Without it, the first set-up goes by the machine's GPUs.
 setup: .venv/installed
+	$(if $(TORCH_BUILD),@envs/setup.sh torch)
 	@envs/setup.sh programs
 
 setup-tests: setup

@@ -7,12 +7,15 @@ dependencies:
   - cd-hit=4.8.1
   - pip
   - pip:
+      - biopython==1.89
       - dnaio==1.2.4
+      - filelock==4.7.0
       - isal==1.9.1
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - numba==0.68.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - pandas==3.1.2
       - pysam==0.24.0
       - pyyaml==6.0.5

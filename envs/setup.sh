@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The set-up behind `make run` and `make test`. Usage: setup.sh python | programs | test-programs
+# The set-up behind `make run` and `make test`. Usage: setup.sh python | torch | programs | test-programs | hint
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-TORCH=torch==2.13.0
+TORCH=2.13.0
 # Each entry is the commands that would do (separated by |), then the Debian package that brings one.
 PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools)
 PROGRAMS+=(cd-hit-est:cd-hit blastn:ncbi-blast+)
@@ -44,6 +44,51 @@ usable_python() {
     return 1
 }
 
+# CUDA 13 needs driver 580 and compute capability 7.5. CUDA 12.6 has no kernels from capability 10 on.
+suitable_build() {
+    local cards
+    nvidia-smi >/dev/null 2>&1 || { echo cpu && return; }
+    cards=$(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null) || cards=0,0
+    LC_ALL=C awk -F, '$1 + 0 < 580 || $2 + 0 < 7.5 { old = 1 } $2 + 0 >= 10 { new = 1 }
+        END { print (old && !new) ? "cu126" : "cu130" }' <<<"$cards"
+}
+
+install_build() {
+    local build=$1 install=(.venv/bin/pip install -q "${@:2}") index=https://download.pytorch.org/whl
+    echo "Installing PyTorch $TORCH, build $build"
+    case "$build" in
+        cpu) "${install[@]}" --no-deps --no-index "torch==$TORCH+cpu" 2>/dev/null ||
+            "${install[@]}" --no-deps --index-url "$index/cpu" "torch==$TORCH+cpu" ;;
+        cu126) "${install[@]}" --extra-index-url "$index/cu126" "torch==$TORCH+cu126" ;;
+        cu130) "${install[@]}" "torch===$TORCH" ;; # PyPI's; with == any other build would do
+    esac
+}
+
+# A build that is installed stays, unless TORCH_BUILD names another.
+install_torch() {
+    local installed wanted=${TORCH_BUILD:-}
+    [[ $wanted =~ ^(|cpu|cu126|cu130)$ ]] || {
+        echo "TORCH_BUILD must be cpu, cu126 or cu130, not $wanted" >&2
+        return 1
+    }
+    [ "$(uname)" = Linux ] || return 0
+    installed=$(.venv/bin/python -c 'import torch; print(torch.__version__)' 2>/dev/null) || true
+    if [ -z "$wanted" ]; then
+        [ -n "$installed" ] || install_build "$(suitable_build)" ||
+            echo "Taking PyPI's PyTorch instead. To see whether it suits your GPU: stemloop doctor" >&2
+    elif [ "${installed#*+}" != "$wanted" ]; then
+        # Two builds' CUDA libraries have different names but share files, so all are written again.
+        install_build "$wanted" ${installed:+--force-reinstall}
+    fi
+}
+
+# make cannot change the PATH of the shell that called it.
+hint() {
+    [ "$(command -v snakemake)" -ef .venv/bin/snakemake ] ||
+        printf 'To put stemloop and snakemake on PATH, type in each new shell: source %q\n' "$PWD/.venv/bin/activate"
+    echo "On a cluster, edit the top of slurm/config.yaml, and type: snakemake --profile slurm"
+}
+
 install_python() {
     if [ ! -x .venv/bin/pip ]; then
         usable_python >/dev/null || apt_install python3 python3-venv || true
@@ -54,16 +99,14 @@ install_python() {
         }
         "$(usable_python)" -m venv .venv
     fi
-    # PyPI's PyTorch for Linux brings gigabytes of CUDA. Without a GPU, take a wheel at hand or the CPU build.
-    if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
-        .venv/bin/pip install -q --no-deps --no-index "$TORCH" 2>/dev/null ||
-            .venv/bin/pip install -q --no-deps --index-url https://download.pytorch.org/whl/cpu "$TORCH"
-    fi
+    install_torch
     .venv/bin/pip install -q -e '.[dev,published]'
 }
 
 case "$1" in
     python) install_python ;;
+    torch) install_torch ;;
+    hint) hint ;;
     programs) install_missing "${PROGRAMS[@]}" ;;
     test-programs) install_missing "${TEST_PROGRAMS[@]}" ;;
 esac

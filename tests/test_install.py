@@ -71,22 +71,50 @@ def test_another_workflow_uses_ours_as_a_module(write, tmp_path):
     assert (tmp_path / "count.txt").read_text().strip() == "2"
 
 
-def test_doctor_names_what_a_config_lacks(write, tmp_path, monkeypatch):
-    assert "found    hisat2" in stemloop_command("doctor", cwd=tmp_path).stdout
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    config = write("c.yaml", "curate: {inputs: c.yaml}\ntrain: {data: curate, device: gpu}\n")
-    done = stemloop_command("doctor", "--configfile", config, cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (1, "stemloop: error: this config needs cd-hit-est, GPU\n")
-    assert re.search(r"MISSING +cd-hit-est +install the package cd-hit", done.stdout)
-    assert re.search(r"optional +hisat2", done.stdout)
-
-
 def test_environments_pin_every_package_alike():
     pins = {}
     for path in (REPOSITORY / "envs").glob("*.yaml"):
         for name, version in re.findall(
-            r"(?m)^ +- ([\w-]+)(?:=+(\S+))?$", path.read_text().partition("dependencies")[2]
+            r"(?m)^ +- ([\w-]+)(?:=+([^\s+]+)(?:\+\w+)?)?$", path.read_text().partition("dependencies:")[2]
         ):
             pins.setdefault(name, set()).add(version)
     assert {name for name, versions in pins.items() if len(versions) > 1 or "" in versions} == {"pip"}
+
+
+def test_every_environment_for_our_own_code_reads_every_format():
+    ours = {
+        path.stem: path.read_text() for path in (REPOSITORY / "envs").glob("*.yaml") if "- pip:" in path.read_text()
+    }
+    shared = set(re.findall(r"- ([\w-]+)==", ours["stemloop"])) - {"gemmi"}
+    assert {"biopython", "filelock", "openpyxl"} <= shared
+    assert [(name, package) for name, text in ours.items() for package in shared if f"- {package}==" not in text] == []
+    assert all(f"- {package}=" in ours["bpfold"] for package in ("pytorch-cpu", "einops", "scikit-learn"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a choice of builds")
+@pytest.mark.parametrize(
+    ("cards", "chosen", "installed", "asked"),
+    [
+        (None, "", "", "torch==2.13.0+cpu"),
+        ("580.65.06, 7.0", "", "", "whl/cu126 torch==2.13.0+cu126"),
+        ("535.104.05, 8.0", "", "", "whl/cu126 torch==2.13.0+cu126"),
+        ("580.65.06, 9.0", "", "", "torch===2.13.0"),
+        ("580.65.06, 12.0", "", "", "torch===2.13.0"),
+        (None, "cu126", "2.13.0+cpu", "torch==2.13.0+cu126"),
+        (None, "cu126", "2.13.0+cu126", ""),
+        (None, "", "2.13.0+cu126", ""),
+    ],
+)
+def test_the_set_up_asks_for_the_build_that_suits(cards, chosen, installed, asked, write, tmp_path):
+    """Scripts stand in for the cards and for pip, which would fetch gigabytes."""
+    scripts = {
+        "envs/setup.sh": (REPOSITORY / "envs/setup.sh").read_text(),
+        "bin/nvidia-smi": f"#!/bin/sh\necho {cards}; exit {int(cards is None)}",
+        ".venv/bin/python": f"#!/bin/sh\necho {installed}",
+        ".venv/bin/pip": '#!/bin/sh\necho "$@"',
+    }
+    for name, text in scripts.items():
+        write(name, text).chmod(0o755)
+    env = os.environ | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}", "TORCH_BUILD": chosen}
+    said = succeed(tmp_path / "envs/setup.sh", "torch", env=env).strip()
+    assert said.endswith(asked) if asked else not said

@@ -1,17 +1,21 @@
-# For rules with a GPU. PyPI's PyTorch for Linux brings CUDA with it.
+# For rules with a GPU, from Maxwell to the H200, with driver 525 or later. This PyTorch brings CUDA 12.6 with it.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
+      - --extra-index-url https://download.pytorch.org/whl/cu126
+      - biopython==1.89
       - dnaio==1.2.4
+      - filelock==4.7.0
       - gemmi==0.7.5
       - isal==1.9.1
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - numba==0.68.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - pandas==3.1.2
       - pysam==0.24.0
       - pyyaml==6.0.5
@@ -21,7 +25,7 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - threadpoolctl==3.8.0
-      - torch==2.13.0
+      - torch==2.13.0+cu126
       - tqdm==4.70.2
       - transformers==5.27.1
       - ViennaRNA==2.7.0
