@@ -6,12 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import yaml
-
-from stemloop.config import Config
+from stemloop.config import Config, load_config_file
 from stemloop.errors import InputError, located
 from stemloop.formats.model_file import VERSIONS, read_model
 from stemloop.jobs.bias_plan import BiasPlan
+from stemloop.jobs.deployment import has_conda
 from stemloop.paths import BUNDLED_MODELS, BUNDLED_NETWORKS
 from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile
 from stemloop.programs import find_own_programs, how_to_get
@@ -53,7 +52,8 @@ def _programs(plan: Plan) -> Iterator[Finding]:
         names = choices.split("|")
         yield Finding(names[-1], next(filter(None, map(shutil.which, names)), None), is_needed, how_to_get(names[-1]))
     yield Finding("sbatch", shutil.which("sbatch"), False, "for --profile slurm, work on a cluster's login node")
-    yield Finding("conda", shutil.which("conda"), False, "for --sdm conda and --profile slurm, install Miniforge")
+    conda = shutil.which("conda") or ("a function of the shell" if has_conda() else None)
+    yield Finding("conda", conda, False, "for --sdm conda, install Miniforge; --profile slurm also works without")
 
 
 def _models(sections: list[Config]) -> Iterator[Finding]:
@@ -75,33 +75,37 @@ def _models(sections: list[Config]) -> Iterator[Finding]:
         )
 
 
-def _gpus(sections: list[Config]) -> Finding:
-    import torch
-
-    from stemloop.models.devices import choose_device
-
-    wanted = max((section.get("processes", 1) for section in sections if section.get("device") == "gpu"), default=0)
+def _gpus(sections: list[Config]) -> Iterator[Finding]:
     try:
-        choose_device("gpu", max(wanted, 1))
-    except InputError as error:
-        cause = str(error).partition("but ")[2]
-        if shutil.which("sbatch"):
-            return Finding("GPU", None, False, f"{cause}. Under --profile slurm only the GPU nodes need one")
-        return Finding("GPU", None, wanted > 0, cause)
-    return Finding("GPU", ", ".join(map(torch.cuda.get_device_name, range(torch.cuda.device_count()))), wanted > 0, "")
+        import torch
+
+        from stemloop.models.gpus import gpu_fault, too_few_gpus
+    except (ImportError, OSError, ValueError) as error:  # as when one of CUDA's libraries is missing
+        yield Finding("PyTorch", None, True, f"it does not load ({error}); install it again")
+        return
+    yield Finding("PyTorch", torch.__version__, True, "")
+    wanted = max((section.get("processes", 1) for section in sections if section.get("device") == "gpu"), default=0)
+    # A login node's own GPUs do not count. Without conda, though, the GPU nodes run this very PyTorch.
+    is_left_to_nodes = bool(shutil.which("sbatch")) and (torch.backends.cuda.is_built() or has_conda())
+    note = ". Under --profile slurm only the GPU nodes need one" if is_left_to_nodes else ""
+    if cause := too_few_gpus(max(wanted, 1)):
+        yield Finding("GPU", None, wanted > 0 and not is_left_to_nodes, cause + note)
+    for number in range(torch.cuda.device_count()):
+        is_needed = number < wanted and not is_left_to_nodes
+        if cause := gpu_fault(number):
+            yield Finding(f"GPU {number}", None, is_needed, cause + note)
+        else:
+            yield Finding(f"GPU {number}", f"{torch.cuda.get_device_name(number)}, which computes", is_needed, "")
 
 
 def examine(configfile: Path | None) -> None:
     path = configfile or default_configfile({}, []) or EXAMPLE_CONFIG
+    config = load_config_file(path)
     with located(path):
-        try:
-            config = yaml.safe_load(path.read_bytes())
-        except yaml.YAMLError as error:
-            raise InputError(f"not valid YAML: {' '.join(str(error).split())}") from None
-        plan = Plan(config if isinstance(config, dict) else {}, is_example=path == EXAMPLE_CONFIG)
+        plan = Plan(config, is_example=path == EXAMPLE_CONFIG)
     sections = [plan.config[name] for name in plan.sections if name != "tasks"]
     sections += [*plan.config.get("tasks", {}).values(), *plan.config.get("train", {}).get("ablations", [])]
-    findings = [*_programs(plan), *_models(sections), _gpus(sections)]
+    findings = [*_programs(plan), *_models(sections), *_gpus(sections)]
     print(f"For {path} ({', '.join(plan.sections)}):")
     for name, found, is_needed, remedy in findings:
         print(f"  {'found' if found else 'MISSING' if is_needed else 'optional':9}{name:21}{found or remedy}")

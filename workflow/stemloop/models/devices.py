@@ -7,20 +7,18 @@ from torch import nn
 
 from stemloop.errors import InputError
 from stemloop.formats.model_file import Tensors
+from stemloop.models.gpus import gpu_fault, too_few_gpus
 
 
 def choose_device(device: str, count: int = 1) -> torch.device:
     """A job that asked for `count` GPUs never falls back to the CPU, where it would hold them idle for hours."""
     if device == "cpu":
         return torch.device("cpu")
-    if torch.cuda.device_count() < count:
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES", "unset")
-        cause = f"PyTorch sees {torch.cuda.device_count()} (CUDA_VISIBLE_DEVICES is {visible}; check nvidia-smi)"
-        if torch.version.cuda is None:
-            cause = "this PyTorch was built without CUDA; install one with it, or add --sdm conda"
+    number = int(os.environ.get("LOCAL_RANK", 0))  # under torchrun, each process tries its own
+    if cause := too_few_gpus(count) or gpu_fault(number):
         raise InputError(f"the job asks for {count} GPU(s), but {cause}")
-    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
-    return torch.device("cuda", torch.cuda.current_device())
+    torch.cuda.set_device(number)
+    return torch.device("cuda", number)
 
 
 def device_of(network: nn.Module) -> torch.device:
