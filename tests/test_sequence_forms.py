@@ -163,6 +163,7 @@ def test_standard_formats_round_trip(write, records, kind):
         f"sequence\tscore\none\t{TRNA}\t1\ntwo\t{SHORT}\t2\n",
         f'"sequence"\n"one" "{TRNA}"\n"two" "{SHORT}"\n',
         f",sequence\none,{TRNA}\ntwo,{SHORT}\n",
+        f"Unnamed: 0,length,rna,sequence\n0,76,one,{TRNA}\n1,21,two,{SHORT}\n",
         f"No,RNA,Sequence\n1,one,{TRNA}\n2,two,{SHORT}\n",
         f"{TRNA}\tone\n{SHORT}\ttwo\n",
         f"My RNAs\none,{TRNA}\ntwo,{SHORT}\n",
@@ -193,6 +194,12 @@ def test_more_spellings_give_the_clean_records(write, text):
         ("acgurACGUmrs\n", ["ACGURACGUMRS"]),
         (f"{LONG[:60]}\n{LONG[60:120]}\n", [LONG[:60], LONG[60:120]]),
         (f"seq,{TRNA}\nother,{SHORT}\n", [TRNA, SHORT]),
+        (f"Mine\nmy rna {TRNA}\nHIV TAR {SHORT}\n", [TRNA, SHORT]),
+        (f"ACGU\n>a\n{SHORT}\n", ["ACGU", SHORT]),
+        (f"{TRNA} {CLOVERLEAF} (-22.40)\n", [TRNA]),
+        ("ACGU\nNNRY\n", ["ACGU", "NNRY"]),
+        (f"RNA\n{SHORT.lower()}dtdt\n{TRNA}\n", [SHORT + "UU", TRNA]),
+        ("Sequence\n" + pasted(LONG), [LONG]),
         (f"TAR {TRNA}\ntRNA {SHORT}\n", [TRNA, SHORT]),
     ],
 )
@@ -208,6 +215,9 @@ def test_where_each_sequence_ends(write, text, sequences):
         (f"gag\n{TRNA}\ntat\n{SHORT}\n", "'gag' could be a sequence, or the name"),
         (f"{TRNA}\nTAR\n{SHORT}\n", "the first sequence has none"),
         (f"one\n{SHORT}\n{TRNA}\ntwo\n{SHORT}\n", "2 lines under 'one'"),
+        (f"my rna {TRNA}\n{SHORT}\n", "'my rna' stands beside a sequence"),
+        ("name,tm\na,61\n", "no column named 'sequence'"),
+        (f"{SHORT}\t{SHORT}\n", "several side by side"),
         (f"{SHORT}Z\n{TRNA}\n", "'Z' at position 22"),
         (">a\nRGRGRURCRURCRURCRU\n", "IUPAC codes or an order sheet"),
         (f">a\n{SHORT}/iSp18/{SHORT}\n", "modification /iSp18/"),
@@ -274,7 +284,13 @@ def test_labels_and_samples_come_from_workbooks_and_from_r(write):
         assert [(sample.name, sample.lanes) for sample in read_sample_sheet(sheet)] == [("wild type", [[reads]])]
 
 
-def test_files_that_were_once_misread(data):
+def test_a_full_stop_or_wide_letters_make_no_new_class(write):
+    labels = ["tRNA", "tRNA.", "\uff54RNA", "misc."]
+    table = "id,label,sequence\n" + "".join(f"r{k},{label},{SHORT}\n" for k, label in enumerate(labels))
+    assert [rna.label for rna in read_labelled(write("a.csv", table))] == ["tRNA", "tRNA", "tRNA", "misc."]
+
+
+def test_each_awkward_file_gives_its_rnas_or_the_true_cause(data):
     folder = data / "faults"
     known = dict(read(folder / "well_known.fa"))
     ((_, tar),), phe = read(folder / "tar.fa"), known["tRNAPhe_yeast"]

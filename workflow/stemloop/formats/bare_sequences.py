@@ -4,10 +4,10 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from stemloop.errors import InputError
-from stemloop.formats.alphabet import GAPS, looks_like_sequence
+from stemloop.formats.alphabet import GAPS, LETTERS, looks_like_sequence
 from stemloop.formats.notation import END_MARK, START_MARK, is_unavailable, read_notation
 
 log = logging.getLogger(__name__)
@@ -53,13 +53,30 @@ def holds_bases(text: str) -> bool:
     return len(letters.translate(_NO_GAPS)) >= _SHORTEST_SEQUENCE and _share_of_bases(letters) >= 0.8
 
 
+def is_only_bases(text: str) -> bool:
+    """`holds_bases`, or too short for it but with nothing else."""
+    return holds_bases(text) or _share_of_bases(text) == 1
+
+
+def _name_and_sequence(line: str) -> Entry | None:
+    """A line that has words before or after its sequence, which must not be taken for IUPAC codes."""
+    words = line.split()
+    if len(words) > 1:
+        for name, sequence in ((" ".join(words[:-1]), words[-1]), (" ".join(words[1:]), words[0])):
+            is_long = len(sequence) > _LONGEST_WORD and holds_bases(sequence)
+            is_words = re.search("[A-Za-z]", name) and not _STRUCTURE.fullmatch(name)
+            if is_long and is_words and not is_only_bases(_letters(name)):
+                return name, [sequence]
+    return None
+
+
 def _is_name(line: str, following: str) -> bool:
     """Many names, such as tRNA and TAR, are spelt in IUPAC codes alone. They are short, or in mixed case."""
     if holds_bases(line) or _STRUCTURE.fullmatch(line) or is_unavailable(line):
         return False
     letters = _letters(line)
     is_one_run = line.isalpha() and (line.isupper() or line.islower())
-    if not looks_like_sequence(letters):
+    if not letters or letters.upper().strip(LETTERS + GAPS):
         return not (is_one_run and len(line) > 2 * _LONGEST_WORD)  # a protein, for which the record has a message
     if len(letters) < _SHORTEST_SEQUENCE:
         is_word = _share_of_bases(letters) < 1 and not is_one_run
@@ -103,6 +120,14 @@ def _wrap_width(lines: Sequence[str]) -> int:
     return full[0] if len({*full}) == 1 and last <= full[0] else 0
 
 
+def looks_wrapped(lines: Sequence[str]) -> bool:
+    """Whether the lines are laid out as databases and editors lay out one sequence."""
+    if len(lines) < 2:
+        return False
+    width = _wrap_width(lines)
+    return is_numbered_paste(lines) or (width in (50, 60, 70, 80) and len(_letters(lines[-1])) < width)
+
+
 def _refuse_wrapped(lines: Sequence[str]) -> None:
     """A list of sequences can look like a wrapped one. That shape is refused where chance seldom gives it."""
     widths = [len(_letters(line)) for line in lines]
@@ -142,6 +167,9 @@ def _split_sequences(text: list[str]) -> list[list[str]]:
     if not all(map(str.isalpha, lines)):
         if any(_STRUCTURE.fullmatch(line) and not holds_bases(line) for line in lines):
             return _split_at_structures(lines)
+        for line in lines:
+            if sum(len(word) > _LONGEST_WORD and holds_bases(word) for word in line.split()) > 1:
+                raise InputError(f"the line {line[:30]!r} could be one sequence or several side by side; {_ADVICE}")
         if is_numbered_paste(lines):
             return _split_numbered(lines)
         if all(_parts(line)[0] for line in lines):  # a numbered list
@@ -215,6 +243,12 @@ def bare_entries(lines: Sequence[str]) -> list[Entry]:
     text = ["" if line in ("//", "ORIGIN") else line for line in lines]  # the frame of a paste from GenBank
     if not any(text):
         return []
+    beside = [entry for entry in map(_name_and_sequence, text) if entry]
+    if beside:
+        rows = dropwhile(lambda line: not (_name_and_sequence(line) or is_only_bases(line)), text)  # below any title
+        if len(beside) < sum(map(bool, rows)):
+            raise InputError(f"{beside[0][0]!r} stands beside a sequence, but other lines have no name; {_ADVICE}")
+        return beside
     stretches = list(_named_stretches(text))
     title = next((k for k, (_, body) in enumerate(stretches) if body), None)
     if title is None:
@@ -225,6 +259,6 @@ def bare_entries(lines: Sequence[str]) -> list[Entry]:
     sequences = _split_sequences(body)
     if len(sequences) == 1:
         return [(name, sequences[0])]
-    if name and name.isalpha() and looks_like_sequence(name):
+    if name and name.isalpha() and looks_like_sequence(name) and not re.search("[RD]NA", name):
         raise InputError(f"{name!r} could be a sequence, a name or a title; {_ADVICE}")
     return [(None, sequence) for sequence in sequences]  # one line of words above them all is a title

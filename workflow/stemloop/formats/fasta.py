@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 
-from stemloop.formats.bare_sequences import bare_entries, holds_bases
+from stemloop.formats.bare_sequences import bare_entries, is_only_bases
 from stemloop.formats.records import Record, try_record
 
 _ENERGY_LABEL = re.compile(r"^\s*(ENERGY|dG)\s*=\s*\S+\s*", re.IGNORECASE)
@@ -72,7 +72,7 @@ def read_fasta(lines: Iterable[str]) -> Iterator[Record]:
     first = list(islice(rest, 2))
     if first and first[0][0] is None:
         above = first.pop(0)[1]
-        if not first or any(map(holds_bases, above)):  # anything else above a header is a title
+        if not first or any(map(is_only_bases, above)):  # anything else above a header is a title
             first[:0] = bare_entries(above)
     for number, (header, body) in enumerate(chain(first, rest), 1):
         yield try_record(header or "", number, *_sequence_and_structure(body))

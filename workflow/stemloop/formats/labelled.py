@@ -1,6 +1,7 @@
 """RNAs with a label each: a table with a `label` column, or FASTA with the label in the header."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from stemloop.errors import InputError, located
@@ -24,6 +25,16 @@ def _from_header(record: Record) -> None:
     raise InputError(f"record {record.id!r} has no label; write headers as >id label, or give a table")
 
 
+def _merge_spellings(records: list[Record]) -> None:
+    """A label typed in full-width letters or with a full stop joins its plain spelling, if the file has that too."""
+    labels = {record.label for record in records}
+    for record in records:
+        plain = re.sub(r"(?<=[^\W\d])\.$", "", unicodedata.normalize("NFKC", str(record.label)))
+        is_by_site = len(str(record.label)) == len(record.sequence)
+        if plain in labels and not is_by_site:
+            record.label = plain
+
+
 def read_labelled(path: Path) -> list[Record]:
     records = list(stream_records([path]))
     with located(path):
@@ -36,5 +47,6 @@ def read_labelled(path: Path) -> list[Record]:
                 _from_header(record)
             if str(record.label).lower() in _MISSING:
                 raise InputError(f"record {record.id!r} has no label")
+    _merge_spellings(records)
     make_ids_unique(records)
     return records

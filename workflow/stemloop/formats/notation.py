@@ -29,6 +29,7 @@ _TWO_SUGARS = re.compile(r"[rmdf][ACGUT][rmdf][ACGUT]")
 _BACKBONE = re.compile(r"(?<=[A-Za-z])\*(?=[A-Za-z+])|\+(?=[ACGUT])")
 _BRACKETED_BASE = re.compile(r"[\[(]((?:[rmdf+][ACGUT])+)[\])]")
 _SUGARS_IN_ONE_CASE = re.compile(r"(?:[rm][acgut]){8,}(?:d?t){0,2}", re.IGNORECASE)
+_OVERHANG = re.compile(r"([acgu]+)dtdt", re.IGNORECASE)  # an siRNA's, whatever its case
 _UNAVAILABLE = re.compile(r"\s*(Sequence\s*unavailable|No\s*UTR\s*is\s*annotated\s*for\s*this\s*transcript)", re.I)
 
 
@@ -61,7 +62,8 @@ def read_notation(text: str) -> tuple[str, str, bool]:
                 "every second letter is R or M, which could be IUPAC codes or an order sheet's marks; "
                 "write the marks in lower case and the bases in upper case, as in rGrGrU"
             )
-        return text, "", False
+        overhang = _OVERHANG.fullmatch(text)
+        return overhang[1] + "TT" if overhang else text, "", False
     text = _INVISIBLE.sub("", text)
     start, end = START_MARK.match(text), END_MARK.search(text, max(len(text) - 5, 0))
     if start and end and start[1] == end[1]:

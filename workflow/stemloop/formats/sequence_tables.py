@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import looks_like_sequence
-from stemloop.formats.bare_sequences import holds_bases, is_numbered_paste
+from stemloop.formats.bare_sequences import holds_bases, is_numbered_paste, is_only_bases, looks_wrapped
 from stemloop.formats.reactivities import parse_reactivity_cell
 from stemloop.formats.records import Record, record_place, try_record
 from stemloop.formats.tables import (
@@ -36,8 +36,13 @@ _COLUMNS: Columns = {
 _NO_VALUE = {"", "na", "nan", "n/a", "null", "none"}
 # Headings that name the sequence only if bases stand under them.
 _MAY_HEAD_SEQUENCE = re.compile(r"seq|[rd]na|oligo|guide|spacer|primer|probe|aptamer|sense|utr|bases|nucleot|53$")
-_HEADS_NAME = re.compile(r"(?i:name|(?<![a-z])ids?(?![a-z])|symbol|^gene$|^transcript$)|[a-z]I[Dd]\b")
-_HEADS_NO_NAME = re.compile(r"note|comment|remark|species|organism|taxon|family|plate\b|\bwell|user|scale|purif", re.I)
+_HEADS_NAME = re.compile(r"(?i:name(?!d)|(?<![a-z])ids?(?![a-z])|symbol|^gene$|^transcript$)|[a-z]I[Dd]\b")
+_HEADS_NO_NAME = re.compile(
+    r"notes?\b|comment|remark|species|organism|taxon|family|purif"
+    r"|^(plate|well|user|scale|type|kind|group|length|size|score|tm|gc)(?![a-z])",
+    re.IGNORECASE,
+)
+_LONGEST_WORD_OF_CODES = 7  # headings such as "tm" and "strand" are spelt in IUPAC codes alone
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
@@ -113,6 +118,8 @@ def _with_header(lines: Sequence[str]) -> Header | None:
     header = find_header(lines, known, "sequence")
     if header is None or any(map(holds_bases, header.headings)):  # that is a row, of an RNA called "seq"
         return None
+    if header.width == 1 and looks_wrapped([line for line in lines[header.line + 1 :] if line.strip()]):
+        return None  # the word "Sequence" above a paste
     columns = _columns_below(lines, header)
     place = header.places["sequence"]
     if header.has_row_names and _is_of_bases(columns[place - 1]) and not _is_of_bases(columns[place]):
@@ -135,10 +142,10 @@ def _without_header(lines: Sequence[str]) -> Header | None:
         table = [split_line(row.rstrip(SEPARATORS), separator) for row in rows]
         title = next((k for k, cells in enumerate(table) if len(cells) > 1 or holds_bases(cells[0])), 0)
         first, *others = table[title:]
-        if len(first) < 2 or all(map(_is_only_bases, first)) or all(len(cells) < 2 for cells in others or [first]):
+        if len(first) < 2 or all(map(is_only_bases, first)) or all(len(cells) < 2 for cells in others or [first]):
             continue
         line = lines.index(rows[title]) - 1
-        if len(first) == 2 and _is_name_beside(*first, separator):
+        if len(first) == 2 and _is_name_beside(first[0], first[1], separator):
             return Header(line, separator, 2, {"id": 0, "sequence": 1}, find_again=_with_header)
         if len(first) == 2 and holds_bases(first[0]) and re.match(r"[^\W\d]", first[1]):
             return Header(line, separator, 2, {"id": 1, "sequence": 0}, find_again=_with_header)
@@ -147,17 +154,14 @@ def _without_header(lines: Sequence[str]) -> Header | None:
     return None
 
 
-def _is_only_bases(cell: str) -> bool:
-    return holds_bases(cell) or not cell.upper().strip("ACGUTN-.")
-
-
 def _is_name_beside(name: str, sequence: str, separator: str) -> bool:
     if separator != " ":
-        return looks_like_sequence(sequence) or holds_bases(sequence)
+        is_degenerate = looks_like_sequence(sequence) and len(sequence) > _LONGEST_WORD_OF_CODES
+        return is_degenerate or is_only_bases(sequence)
     is_letters = looks_like_sequence(name)
     if re.fullmatch(r"\d+[.):]?|[53]\W+", name) or (is_letters and (holds_bases(name) or len(name) >= len(sequence))):
         return False
-    return holds_bases(sequence) or (not is_letters and _is_only_bases(sequence))
+    return holds_bases(sequence) or (not is_letters and is_only_bases(sequence))
 
 
 def _is_title(rows_below: Sequence[Sequence[str]]) -> bool:

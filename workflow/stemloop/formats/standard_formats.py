@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import IO, Any, cast
 
 from stemloop.errors import InputError
 from stemloop.formats.records import Record, try_record
@@ -25,7 +25,9 @@ class _LineStream(io.TextIOBase):
     """Lines as the open file that Biopython asks for, so that they still stream."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        self._lines = (line.rstrip() + "\n" for line in lines if not line.startswith("```"))
+        self._lines = (
+            line.replace("\N{NO-BREAK SPACE}", " ").rstrip() + "\n" for line in lines if not line.startswith("```")
+        )
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
         return next(self._lines, "")
@@ -43,7 +45,7 @@ def standard_format(top: Sequence[str]) -> tuple[str, int] | None:
         if line.startswith(("@HD\t", "@SQ\t")):
             raise InputError("this is a SAM file of aligned reads; convert it with samtools fasta")
         for name, first_line in _FIRST_LINES.items():
-            if not first_line.match(line):
+            if not first_line.match(line.replace("\N{NO-BREAK SPACE}", " ")):
                 continue
             if name == "FASTQ" and not any(below.startswith("+") for below in top[number:]):
                 continue
@@ -88,13 +90,13 @@ def _entries(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]:
     elif name == "FASTQ":
         from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
-        for title, letters, _ in FastqGeneralIterator(_LineStream(lines)):
+        for title, letters, _ in FastqGeneralIterator(cast(IO[str], _LineStream(lines))):
             yield title, letters
     else:
         from Bio import AlignIO
 
         if name == "Clustal":  # the marks of conserved columns lose their width when an editor trims the lines
-            lines = (line if line.strip(" *:.") else "" for line in lines)
+            lines = (line if line.strip(" *:.\N{NO-BREAK SPACE}") else "" for line in lines)
         kind = "phylip-relaxed" if name == "PHYLIP" else name.lower()
         for alignment in AlignIO.parse(_LineStream(lines), kind):
             yield from ((row.id, str(row.seq).replace("?", "N")) for row in alignment)

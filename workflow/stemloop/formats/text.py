@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 DAMAGED_DATA: tuple[Any, ...] = (EOFError, zlib.error, igzip_lib.IsalError, lzma.LZMAError)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # as grep --color leaves them
 _BYTE_ORDER_MARK = "\ufeff"
 _SAVE_AS_UTF8 = 'save the file as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
 UNDECODED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
@@ -61,6 +62,8 @@ def decoded(text: str) -> str:
 
 def tidy_name(text: str) -> str:
     """One spelling for names that look the same: single spaces, and accents joined to their letters."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
