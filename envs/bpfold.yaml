@@ -10,7 +10,6 @@ dependencies:
       - BPfold==0.3.1
       - dnaio==1.2.4
       - einops==0.8.2
-      - filelock==4.7.0
       - isal==1.9.1
       - jinja2==3.1.6
       - jsonschema==4.26.0

@@ -9,7 +9,6 @@ dependencies:
   - pip:
       - biopython==1.89
       - dnaio==1.2.4
-      - filelock==4.7.0
       - isal==1.9.1
       - jinja2==3.1.6
       - jsonschema==4.26.0

@@ -86,7 +86,7 @@ def test_every_environment_for_our_own_code_reads_every_format():
         path.stem: path.read_text() for path in (REPOSITORY / "envs").glob("*.yaml") if "- pip:" in path.read_text()
     }
     shared = set(re.findall(r"- ([\w-]+)==", ours["stemloop"])) - {"gemmi"}
-    assert {"biopython", "filelock", "openpyxl"} <= shared
+    assert {"biopython", "openpyxl"} <= shared
     assert [(name, package) for name, text in ours.items() for package in shared if f"- {package}==" not in text] == []
     assert all(f"- {package}=" in ours["bpfold"] for package in ("pytorch-cpu", "einops", "scikit-learn"))
 
