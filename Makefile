@@ -3,6 +3,7 @@ BIN := .venv/bin
 .PHONY: run test test-cluster test-install bench lint setup setup-tests
 
 run: setup
+	$(BIN)/stemloop run fold
 	$(BIN)/stemloop run
 	@echo "Every report is linked from $(CURDIR)/results/index.html"
 	@envs/setup.sh hint

@@ -10,9 +10,10 @@ sys.path.insert(0, str(Path(workflow.current_basedir.get_path_or_uri(secret_free
 include: "workflow/rules/common.smk"
 
 
-for section in PLAN.sections:
+with stopping_on_errors():
+    for section in PLAN.sections:
 
-    include: f"workflow/rules/{section}.smk"
+        include: f"workflow/rules/{section}.smk"
 
 
 include: "workflow/rules/index.smk"

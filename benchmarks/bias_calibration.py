@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from stemloop.bias.coverage import sample_coverage, transcript_target
 from stemloop.bias.kmers import NO_READS, Reads
 from stemloop.bias.library import describe_library, tally_reads
 from stemloop.bias.panel import choose_panel
 from stemloop.bias.paper import compare_distributions
-from stemloop.bias.profiles import profile_sample, transcript_target
 from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
 from stemloop.bias.verdicts import judge_sample
 from stemloop.formats.annotation import transcript_from_header
@@ -34,9 +34,9 @@ SCENARIOS = {
 def one_run(panel, target, protocol, rng):
     reads = [Reads.of(column) for column in zip(*simulate_reads(panel.sequences, protocol, rng), strict=True)]
     library = describe_library(panel, tally_reads(panel, [(*reads, NO_READS)[:2]], overlap_once=True), "auto", 200)
-    (profile,) = profile_sample(panel, library, [target], True)
-    tests = judge_sample([profile], library.known_span, 50, 0.05)["tests"].set_index("factor")
-    paper = compare_distributions(profile, "gc")[1]
+    (coverage,) = sample_coverage(panel, library, [target], True)
+    tests = judge_sample([coverage], library.known_span, 50, 0.05)["tests"].set_index("factor")
+    paper = compare_distributions(coverage, "gc")[1]
     rejected = (tests["p"] < 0.05).to_dict() | {"K-S": paper["ks_p"] < 0.05, "paper's K-S": paper["paper_ks_p"] < 0.05}
     gc = tests.loc["gc"]
     return rejected | {"GC fold": gc["fold"], "GC interval covers": gc["low"] <= protocol.gc <= gc["high"]}

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import stemloop
-from stemloop.predictors.homology.library import Library
+from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.loading import load_tvae
 
 folder = Path("results/training/tvae")
@@ -18,5 +18,5 @@ library, held = model.evidence.library, {record.family for record in stemloop.re
 kept = np.array([family not in held for family in library.families])
 masks = {len(kept): kept, library.lengths.sum(): np.repeat(kept, library.lengths)}
 arrays = {name: array[..., masks[array.shape[-1]]] for name, array in library.arrays().items()}
-reduced = Library(**arrays, families=[family for family in library.families if family not in held])
+reduced = ProfileLibrary(**arrays, families=[family for family in library.families if family not in held])
 replace(model, evidence=replace(model.evidence, library=reduced)).save(folder / "unseen.safetensors")

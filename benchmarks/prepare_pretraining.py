@@ -7,8 +7,8 @@ import numpy as np
 
 import stemloop
 from common import TRAINING_STYLES, data_parser, training_ids
+from stemloop.datasets.rna_tables import rna_table
 from stemloop.datasets.similarity import close_neighbours
-from stemloop.jobs.rna_tables import rna_table
 
 NEAR_COPY, STRETCH = 0.95, 300
 # Messenger and genomic RNA is hard to predict and teaches little at this size, so a sample of it will do.

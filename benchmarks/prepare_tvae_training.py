@@ -14,7 +14,7 @@ import numpy as np
 import stemloop
 from common import TRAINING_STYLES, data_parser, training_ids
 from stemloop.datasets.knots import knot_domains
-from stemloop.jobs.rna_tables import rna_table
+from stemloop.datasets.rna_tables import rna_table
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
 from stemloop.predictors.tvae.examples import knowable_alone
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from stemloop.config import schema, section_names
+from stemloop.runtime.config import schema, section_names
 
 INTRODUCTION = """# Config reference
 

@@ -73,7 +73,7 @@ def stemloop_command(*arguments, cwd=None):
 def run_workflow(folder, config, *options, succeeds=True):
     """Run `stemloop run` in a folder, and return what it printed."""
     (folder / "my.yaml").write_text(yaml.safe_dump(config))
-    done = stemloop_command("run", *options, "--configfile", "my.yaml", cwd=folder)
+    done = stemloop_command("run", "--verbose", *options, "--configfile", "my.yaml", cwd=folder)
     assert (done.returncode == 0) == succeeds, done.stderr
     return done.stdout + done.stderr
 

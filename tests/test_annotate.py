@@ -5,10 +5,10 @@ import pytest
 
 import stemloop
 from helpers import REPOSITORY, random_rna, rows, run_workflow, stemloop_command
-from stemloop.errors import InputError
 from stemloop.formats.records import Record
-from stemloop.predictors.muses import Opinions, weight_grid
+from stemloop.predictors.muses import MemberProbabilities, weight_grid
 from stemloop.predictors.outside import read_predictions
+from stemloop.runtime.errors import InputError
 
 FAMILIES = REPOSITORY / "resources/example/families.tsv"
 
@@ -21,7 +21,9 @@ def dense(pairs):
 
 def test_the_blend_is_the_weighted_sum_of_the_matrices():
     members = [stemloop.fold(random_rna(80, 0), method=method, samples=0)[0].pairs for method in ("vienna", "loop")]
-    assert dense(Opinions.of(members).blend([4, 1])) == pytest.approx(0.8 * dense(members[0]) + 0.2 * dense(members[1]))
+    assert dense(MemberProbabilities.of(members).blend([4, 1])) == pytest.approx(
+        0.8 * dense(members[0]) + 0.2 * dense(members[1])
+    )
     assert len(weight_grid(3)) == 66
 
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from helpers import REPOSITORY
 from stemloop.bias.reference import find_targets, load_models, load_sequences, prepare_reference
-from stemloop.errors import InputError
 from stemloop.formats.annotation import read_annotation, transcript_from_header
 from stemloop.formats.reference import read_reference
 from stemloop.formats.sample_sheet import read_sample_sheet
+from stemloop.runtime.errors import InputError
 
 GENOME = ">chr1 first\nAAACCCGGGTTTACGTacgtAAGGCCTTAA\n"
 

@@ -13,20 +13,20 @@ from sklearn.metrics import adjusted_rand_score, d2_tweedie_score
 from helpers import random_rna, rows
 from stemloop.bias.clustering import cluster_kmers
 from stemloop.bias.correction import correct_coverage, write_bedgraph
+from stemloop.bias.coverage import choose_members, sample_coverage, transcript_target
 from stemloop.bias.estimates import fit_slope, in_decile_gaps
 from stemloop.bias.features import centred_means, window_mfe
 from stemloop.bias.kmers import NO_READS, Reads
 from stemloop.bias.library import describe_library, tally_reads
 from stemloop.bias.panel import choose_panel
 from stemloop.bias.paper import fit_gaussians, regress_cluster_totals
-from stemloop.bias.profiles import choose_members, profile_sample, transcript_target
 from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
 from stemloop.bias.start_model import LINEAR, cross_validate
 from stemloop.bias.verdicts import judge_sample
 from stemloop.cli import main
 from stemloop.formats.alphabet import encode
 from stemloop.formats.annotation import Transcript, transcript_from_header
-from stemloop.jobs.bias_learning import _as_gene
+from stemloop.jobs.bias.learning import _as_gene
 
 GENES = [random_sequence(1500, np.random.default_rng(seed)) for seed in range(6)]
 
@@ -37,8 +37,8 @@ def analyse(sequences, fragments, headers=None):
     reads = [Reads.of(column) for column in zip(*fragments, strict=True)]
     library = describe_library(panel, tally_reads(panel, [(*reads, NO_READS)[:2]], overlap_once=True), "auto", 200)
     targets = [transcript_target(panel, *choice) for choice in choose_members(panel, [library.abundance])]
-    profiles = profile_sample(panel, library, targets, True)
-    return library, profiles, judge_sample(profiles, library.known_span, 100, 0.05)
+    coverages = sample_coverage(panel, library, targets, True)
+    return library, coverages, judge_sample(coverages, library.known_span, 100, 0.05)
 
 
 def simulated(sequences=GENES, seed=0, **protocol):
@@ -94,13 +94,13 @@ def test_known_bias_is_found_and_sized(protocol, factor, fold):
 def test_isoforms_are_not_taken_for_bias(paired):
     whole, skipping = GENES[0] + GENES[1][:500], GENES[0][:600] + GENES[0][1000:] + GENES[1][:500]
     fragments = simulated([whole], coverage=600, paired=paired) + simulated([skipping], 1, coverage=300, paired=paired)
-    library, (profile,), tables = analyse([skipping, whole], fragments, ["short gene:G", "long gene:G"])
-    assert profile.target.model.id == "long"
+    library, (coverage,), tables = analyse([skipping, whole], fragments, ["short gene:G", "long gene:G"])
+    assert coverage.target.model.id == "long"
     assert set(tables["verdicts"]["verdict"]) == {"no bias found"}
     assert library.fragment_length == pytest.approx(200, abs=3)
-    assert profile.target.modelling[[300, 800]].tolist() == [2, 1]
-    assert profile.weighted_modelling[[300, 800]] == pytest.approx([1, 2 / 3], abs=0.05)
-    assert np.abs(profile.counts - profile.expected).mean() < 0.06 * profile.counts.mean()
+    assert coverage.target.modelling[[300, 800]].tolist() == [2, 1]
+    assert coverage.weighted_modelling[[300, 800]] == pytest.approx([1, 2 / 3], abs=0.05)
+    assert np.abs(coverage.counts - coverage.expected).mean() < 0.06 * coverage.counts.mean()
 
 
 def test_a_hole_is_located():
@@ -121,8 +121,8 @@ def test_a_thin_target_is_never_called_unbiased():
 
 
 def test_correction_brings_coverage_nearer_to_even():
-    _, profiles, _ = analyse(GENES, simulated(gc=4, hexamer=4, coverage=300))
-    genes = [_as_gene(profile, np.zeros(1500, int)) for profile in profiles]
+    _, coverages, _ = analyse(GENES, simulated(gc=4, hexamer=4, coverage=300))
+    genes = [_as_gene(coverage, np.zeros(1500, int)) for coverage in coverages]
     fit = cross_validate(genes, 0, 0, 1)
     explained = fit.explained.set_index("model")["r2"]
     assert min(explained["gc"], explained["hexamer"]) > 0.1 > 10 * explained["position"]

@@ -17,11 +17,11 @@ TASK = "térm 1"
 
 @pytest.fixture(scope="module")
 def config():
-    example = yaml.safe_load((REPOSITORY / "config/config.yaml").read_text())
-    del example["bias"]
+    example = yaml.safe_load((REPOSITORY / "config/training-example.yaml").read_text())
+    example["model3d"] = {"inputs": "resources/example/tar.fasta"}
     example["evaluate"]["predictors"] = ["train", "loop"]
     example["annotate"] |= {"members": ["loop"], "valid": []}
-    example["tasks"] = {TASK: example["tasks"]["terminators"] | {"encoder": "pretrain"}}
+    example["tasks"] = {TASK: example["tasks"]["terminators"]}
     return example
 
 

@@ -12,8 +12,8 @@ import yaml
 
 from helpers import REPOSITORY, TRNA, rows, stemloop_command
 from slurm_cluster import ISOLATE
-from stemloop.errors import InputError
-from stemloop.jobs.deployment import GPU_BUILDS, gpu_environment
+from stemloop.runtime.deployment import GPU_BUILDS, gpu_environment
+from stemloop.runtime.errors import InputError
 
 needs_slurm = pytest.mark.skipif(
     not shutil.which("slurmctld") or subprocess.run([*ISOLATE, "true"], capture_output=True).returncode != 0,

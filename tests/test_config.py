@@ -4,9 +4,9 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from helpers import REPOSITORY
-from stemloop.config import load_config_file, resolve, schema, section_names
-from stemloop.errors import InputError
-from stemloop.plan import Plan
+from stemloop.runtime.config import load_config_file, resolve, schema, section_names
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.plan import Plan
 
 
 def keys(rule):

@@ -20,7 +20,7 @@ from stemloop.datasets import download as downloads
 from stemloop.datasets.homology_tools import cd_hit_representatives
 from stemloop.datasets.similarity import nearest_neighbours, similar_pairs
 from stemloop.datasets.splits import SPLITS, split_rnas
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 needs_programs = pytest.mark.skipif(
     not all(map(shutil.which, ("cd-hit-est", "blastn"))), reason="needs CD-HIT and BLAST"

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from helpers import REPOSITORY, stemloop_command
-from stemloop.doctor import examine
-from stemloop.errors import InputError
 from stemloop.models import gpus
 from stemloop.models.devices import choose_device
+from stemloop.runtime.doctor import examine
+from stemloop.runtime.errors import InputError
 
 FAMILIES = REPOSITORY / "resources/example/families.tsv"
 OLD_DRIVER = "The NVIDIA driver on your system is too old (found version 12040). Please update your GPU driver"

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import stemloop
 from helpers import CLOVERLEAF, TRNA, pair_set, pair_tables, random_rna
-from stemloop.errors import InputError
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.fasta import read_fasta
@@ -17,6 +16,7 @@ from stemloop.formats.probing_files import read_probing_data
 from stemloop.formats.reader import stream_records
 from stemloop.formats.records import Record
 from stemloop.formats.text import read_lines
+from stemloop.runtime.errors import InputError
 from stemloop.structure.pairs import to_dotbracket
 
 HAIRPIN = "GGGAAACCC"

@@ -38,7 +38,7 @@ def test_the_wheel_holds_the_workflow_and_runs_where_it_cannot_cache(wheel, tmp_
     assert "exists already" in stemloop_command("init", project).stderr
     planned = succeed(sys.executable, "-m", "snakemake", "-n", cwd=project, env=env)
     assert f"{site}/stemloop/bundle/resources/models/tvae.safetensors" in planned
-    assert all(f"{section}_report" in planned for section in ("bias", "model3d", "pretrain"))
+    assert all(f"{section}_report" in planned for section in ("bias", "model3d", "fold"))
     (project / "t.fa").write_text(TRNA)
     (project / "config/config.yaml").write_text(yaml.safe_dump(FOLD))
     succeed(sys.executable, "-m", "stemloop", "run", "results/fold/structures.tsv", cwd=project, env=env)

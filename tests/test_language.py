@@ -14,7 +14,8 @@ from stemloop.datasets.corpus import Corpus, corpus_writer
 from stemloop.formats.alphabet import encode
 from stemloop.formats.model_file import below, grouped
 from stemloop.formats.records import Record
-from stemloop.jobs.pretrain_corpus import pack_corpus
+from stemloop.jobs.pretrain.corpus import pack_corpus
+from stemloop.jobs.pretrain.options import CorpusOptions
 from stemloop.language import zero_shot
 from stemloop.language.masking import corrupted, guided_ratio, pair_match, random_mask
 from stemloop.models.checkpoints import Checkpoint
@@ -61,7 +62,7 @@ def test_a_corpus_keeps_the_canonical_pairs_within_a_stretch(tmp_path_factory, p
 def test_excluded_and_validation_sequences_are_never_trained_on(write, tmp_path):
     records = stemloop.read(FAMILIES)
     exclude = write("test.fa", "".join(f">{rna.id}\n{rna.sequence.lower()}\n" for rna in records[:50]))
-    pack_corpus(tmp_path / "c", {"data": [FAMILIES, FAMILIES], "valid": [], "exclude": [exclude], "seed": 0})
+    pack_corpus(tmp_path / "c", CorpusOptions([FAMILIES, FAMILIES], [], [exclude], 0))
     train, valid = (
         {corpus.draw(k, 999, np.random.default_rng())[0].tobytes() for k in range(len(corpus))}
         for corpus in (Corpus(tmp_path / "c/train"), Corpus(tmp_path / "c/valid"))

@@ -8,7 +8,6 @@ from scipy import stats
 
 import stemloop
 from helpers import CANONICAL, as_table, nested_structures, pair_set, random_rna
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import Constraint, parse_structure
 from stemloop.formats.records import Record
@@ -19,6 +18,7 @@ from stemloop.predictors.loop.fit import as_example, fit_scores
 from stemloop.predictors.loop.model import LoopModel, ProbingCurve
 from stemloop.predictors.loop.partition import inside, log_partition, pair_probabilities
 from stemloop.predictors.loop.terms import SIZE, count_entries
+from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 
 CASES = [

@@ -12,7 +12,7 @@ import pytest
 
 from helpers import CLOVERLEAF, REPOSITORY, TRNA, random_rna, rows, run_workflow, stemloop_command
 from stemloop.cli import main
-from stemloop.staging import UNFINISHED
+from stemloop.runtime.staging import UNFINISHED
 
 HAIRPIN = "GGGGCGCAAGCCCC"
 # For each command that writes a folder: its arguments, a result, and the options that take a result as input.

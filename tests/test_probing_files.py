@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stemloop
-from stemloop.errors import InputError
 from stemloop.formats.evidence import add_constraints, add_reactivities
 from stemloop.formats.probing_files import holds_probing_data, read_probed_records, read_probing_data
 from stemloop.formats.reactivities import as_reactivity, parse_reactivity_cell
 from stemloop.formats.records import Record
+from stemloop.runtime.errors import InputError
 
 VALUES = [0.5, np.nan, 1.25, np.nan]
 MAP = "1\t0.5\t0.1\tG\n2\t-999.000\t0\tA\n3\t1.25\t0.2\tT\n4\t-999\t0\tC\n"

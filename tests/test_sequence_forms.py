@@ -15,10 +15,10 @@ from openpyxl import Workbook
 
 import stemloop
 from helpers import CLOVERLEAF, TRNA, random_rna
-from stemloop.errors import InputError
 from stemloop.formats.labelled import read_labelled
 from stemloop.formats.sample_sheet import read_sample_sheet
 from stemloop.formats.tables import find_header, table_rows
+from stemloop.runtime.errors import InputError
 
 SHORT = "GGGAUCGAAAGAUCCCUUAGC"
 LONG = random_rna(150, 1)

@@ -8,15 +8,20 @@ from hypothesis import strategies as st
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from helpers import random_rna, rows
-from stemloop.config import resolve_section
 from stemloop.datasets.similarity import close_neighbours, nearest_neighbours
-from stemloop.datasets.words import Joined, word_profiles
-from stemloop.errors import InputError
+from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import encode
 from stemloop.formats.labelled import read_labelled
-from stemloop.jobs import task_data, task_fit, task_test
-from stemloop.report.tables import write_report
-from stemloop.results import TASK_TABLES
+from stemloop.jobs.tasks.data import check_overlap
+from stemloop.jobs.tasks.files import TaskTables
+from stemloop.jobs.tasks.fit import fit
+from stemloop.jobs.tasks.job import TasksJob
+from stemloop.jobs.tasks.report import write_report
+from stemloop.jobs.tasks.score import score
+from stemloop.paths import LOOP_MODEL
+from stemloop.runtime.config import resolve_section
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.files import Folders
 from stemloop.tasks.coding import coding_stretches, reading_frames
 from stemloop.tasks.problem import Problem
 from stemloop.tasks.trees import _add_leaves, as_arrays
@@ -31,27 +36,24 @@ def table(labels, sequences):
 
 
 def options_of(**task):
-    return resolve_section("tasks", {"t": {key: str(v) if key in ("train", "test") else v for key, v in task.items()}})[
-        "t"
-    ] | {"seed": 0}
+    keys = {key: str(value) if key in ("train", "test") else value for key, value in task.items()}
+    return TasksJob.of(resolve_section("tasks", {"t": keys}), 0, Folders.of("tasks")).options["t"]
 
 
 def run_task(folder, **task):
     """The steps of the workflow. Returns the kept model's test figures."""
-    options, files = (
-        options_of(**task),
-        {name: folder / f"{name}.tsv" for name in ("validation", "overlap", "predictions")},
-    )
-    task_data.check_overlap(files["overlap"], options)
-    task_fit.fit(folder / "model.safetensors", files["validation"], options, "code", 1)
-    task_test.score(folder / "model.safetensors", record=folder / "run.json", options=options, threads=1, **files)
-    write_report(folder / "report.html", folder / "run.json", [folder / f"{name}.tsv" for name in TASK_TABLES], "tasks")
+    options, model, tables = options_of(**task), folder / "model.safetensors", TaskTables.within(folder)
+    files = {name: folder / f"{name}.tsv" for name in ("validation", "overlap", "predictions")}
+    check_overlap(files["overlap"], options)
+    fit(LOOP_MODEL, model, files["validation"], folder, options, "code", 1)
+    score(model, tables=tables, record=folder / "run.json", task="t", options=options, threads=1, **files)
+    write_report(folder / "report.html", folder / "run.json", tables)
     return {(row["set"], row["model"]): row for row in rows(folder / "metrics.tsv")}
 
 
 @given(SEQUENCES, st.sampled_from([(0,), (0, 1, 2), (0, 2, 3)]), st.sampled_from([1, 3]))
-def test_word_profiles_equal_counting(sequences, offsets, step):
-    profiles = word_profiles(Joined.of([*map(encode, sequences)]), offsets, step=step).toarray()
+def test_word_vectors_equal_counting(sequences, offsets, step):
+    profiles = word_vectors(Joined.of([*map(encode, sequences)]), offsets, step=step).toarray()
     for text, profile in zip(sequences, profiles, strict=True):
         words = ["".join(text[start + k] for k in offsets) for start in range(0, len(text) - offsets[-1], step)]
         counts = Counter(int(word.translate(str.maketrans("ACGU", "0123")), 4) for word in words if "N" not in word)
@@ -134,7 +136,7 @@ def test_a_bad_table_names_its_fault(write, tmp_path, train, test, kind, cause):
     text = table(test, sequences[: len(test)]) if test else "id,sequence\nmy rna,ACGU\n"
     options = options_of(kind=kind, train=write("train.tsv", table(train, sequences)), test=write("test.tsv", text))
     with pytest.raises(InputError, match=cause):
-        task_data.check_overlap(tmp_path / "overlap.tsv", options)
+        check_overlap(tmp_path / "overlap.tsv", options)
 
 
 def test_spellings_of_a_label_are_one_class(write):

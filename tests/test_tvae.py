@@ -5,8 +5,7 @@ import yaml
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, run_workflow
-from stemloop.config import resolve_section
-from stemloop.errors import InputError
+from stemloop.jobs.train.options import TrainOptions
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.quantisation import dequantised, pruned, quantised
 from stemloop.models.tvae_layers import SpanAttention, attention_mask
@@ -15,6 +14,8 @@ from stemloop.predictors.loading import load_tvae
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.examples import as_example
 from stemloop.predictors.tvae.fit import fit_network, validation_losses
+from stemloop.runtime.config import resolve_options
+from stemloop.runtime.errors import InputError
 
 FAMILIES = str(REPOSITORY / "resources/example/families.tsv")
 QUICK = {"data": FAMILIES, "steps": 12, "batch_bases": 300, "validate_every": 4}
@@ -82,7 +83,7 @@ def test_the_bundled_model_is_small_and_names_its_support():
 
 def test_a_killed_run_resumes_to_the_same_weights(bundled, examples, tmp_path, monkeypatch):
     options, checkpoint = (
-        resolve_section("train", QUICK) | {"seed": 0, "learning_rate": 0.005},
+        resolve_options("train", TrainOptions, QUICK | {"learning_rate": 0.005}),
         Checkpoint(tmp_path / "c", "run"),
     )
 

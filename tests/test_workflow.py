@@ -8,8 +8,8 @@ import sys
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, rules_run, run_workflow, stemloop_command
-from stemloop.jobs.fold_tables import COLUMNS
-from stemloop.resources import needs
+from stemloop.jobs.fold.tables import COLUMNS
+from stemloop.runtime.resources import needs
 
 
 def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, tmp_path):

@@ -1,6 +1,7 @@
-ANNOTATE = PLAN.options("annotate")
-ANNOTATE_SOURCES = [member["source"] for member in ANNOTATE["members"]]
-ANNOTATE_PROGRAMS = [source for source in ANNOTATE_SOURCES if source in ("contrafold", "bpfold")]
+from stemloop.jobs.annotate import files as annotate_files
+
+ANNOTATE_JOB = PLAN.jobs["annotate"]
+ANNOTATE = ANNOTATE_JOB.options
 
 
 wildcard_constraints:
@@ -9,13 +10,13 @@ wildcard_constraints:
 
 rule annotate:
     input:
-        "results/annotate/structures.tsv.gz",
-        "results/annotate/report.html",
+        annotate_files.STRUCTURES,
+        annotate_files.FOLDERS.report,
 
 
 checkpoint annotate_split:
     input:
-        PLAN.files(ANNOTATE["inputs"], SUFFIXES),
+        sources=PLAN.files(rna_files(*ANNOTATE.inputs)),
     output:
         shards=directory("results/work/annotate/shards"),
     log:
@@ -26,14 +27,14 @@ checkpoint annotate_split:
     resources:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.1),
     params:
-        **step("jobs.annotate:split_inputs", inputs=ANNOTATE["inputs"], shard_bases=ANNOTATE["shard_bases"]),
+        **step("jobs.annotate.steps:split_inputs", inputs=ANNOTATE.inputs, shard_bases=ANNOTATE.shard_bases),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_validation:
     input:
-        PLAN.files(ANNOTATE["valid"], SUFFIXES),
+        sources=PLAN.files(rna_files(*ANNOTATE.valid)),
     output:
         shard="results/work/annotate/valid.pickle",
     log:
@@ -45,14 +46,14 @@ rule annotate_validation:
     resources:
         **needs(mem_mb=2000, mem_per_mb=30, minutes=10),
     params:
-        **step("jobs.annotate:store_validation", valid=ANNOTATE["valid"]),
+        **step("jobs.annotate.steps:store_validation", valid=ANNOTATE.valid),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_contrafold:
     input:
-        shard=annotate_shard_file,
+        shard=lambda wildcards: annotate_files.shard_file(wildcards.shard),
     output:
         predictions=temp(directory("results/work/annotate/contrafold/{shard}")),
     log:
@@ -63,15 +64,15 @@ rule annotate_contrafold:
     resources:
         **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
-        **step("jobs.annotate:run_member", program="contrafold"),
+        **step("jobs.annotate.steps:run_member", program="contrafold"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_bpfold:
     input:
-        shard=annotate_shard_file,
-        checkpoints=ANNOTATE["bpfold_checkpoints"] or [],
+        shard=lambda wildcards: annotate_files.shard_file(wildcards.shard),
+        checkpoints=ANNOTATE.bpfold_checkpoints or [],
     output:
         predictions=temp(directory("results/work/annotate/bpfold/{shard}")),
     log:
@@ -82,18 +83,19 @@ rule annotate_bpfold:
     resources:
         **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
-        **step("jobs.annotate:run_member", program="bpfold"),
+        **step("jobs.annotate.steps:run_member", program="bpfold"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_weights:
     input:
-        PLAN.files(ANNOTATE["valid"], SUFFIXES),
-        PLAN.predictor_files(ANNOTATE_SOURCES),
-        outside=expand("results/work/annotate/{program}/valid", program=ANNOTATE_PROGRAMS if ANNOTATE["valid"] else []),
+        sources=PLAN.files(rna_files(*ANNOTATE.valid), ANNOTATE_JOB.member_files),
+        outside=expand(
+            "results/work/annotate/{program}/valid", program=ANNOTATE_JOB.outside_members if ANNOTATE.valid else []
+        ),
     output:
-        weights="results/work/annotate/weights.json",
+        weights="results/work/annotate/weights.pickle",
     log:
         "results/logs/annotate/weights.log",
     conda:
@@ -103,21 +105,21 @@ rule annotate_weights:
         **needs(mem_mb=6000, mem_per_mb=50, minutes=60, minutes_per_mb=5),
     params:
         **step(
-            "jobs.annotate:choose_weights",
-            members=ANNOTATE["members"],
-            gamma=ANNOTATE["gamma"],
-            valid=ANNOTATE["valid"],
+            "jobs.annotate.steps:choose_weights",
+            members=ANNOTATE.members,
+            gamma=ANNOTATE.gamma,
+            valid=ANNOTATE.valid,
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_shard:
     input:
-        PLAN.predictor_files(ANNOTATE_SOURCES),
-        shard=annotate_shard_file,
-        weights="results/work/annotate/weights.json",
-        outside=expand("results/work/annotate/{program}/{{shard}}", program=ANNOTATE_PROGRAMS),
+        sources=PLAN.files(ANNOTATE_JOB.member_files),
+        shard=lambda wildcards: annotate_files.shard_file(wildcards.shard),
+        weights="results/work/annotate/weights.pickle",
+        outside=expand("results/work/annotate/{program}/{{shard}}", program=ANNOTATE_JOB.outside_members),
     output:
         table="results/annotate/shards/{shard}.tsv.gz",
         tally="results/work/annotate/tallies/{shard}.json",
@@ -129,21 +131,20 @@ rule annotate_shard:
     resources:
         **needs(mem_mb=4000, mem_per_mb=20, minutes=20, minutes_per_mb=10),
     params:
-        **step("jobs.annotate:annotate_shard", members=ANNOTATE["members"]),
+        **step("jobs.annotate.steps:annotate_shard", members=ANNOTATE.members),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_gather:
     input:
-        tables=shard_results("annotate_split", "results/annotate/shards/{shard}.tsv.gz"),
+        parts=shard_results("annotate_split", "results/annotate/shards/{shard}.tsv.gz"),
         tallies=shard_results("annotate_split", "results/work/annotate/tallies/{shard}.json"),
-        weights="results/work/annotate/weights.json",
+        weights="results/work/annotate/weights.pickle",
     output:
-        "results/annotate/distributions.tsv",
-        "results/annotate/weight_search.tsv",
-        structures="results/annotate/structures.tsv.gz",
-        record=f"results/annotate/{RUN_RECORD}",
+        **annotate_files.TABLES.named(),
+        structures=annotate_files.STRUCTURES,
+        record=annotate_files.FOLDERS.record,
     log:
         "results/logs/annotate/gather.log",
     conda:
@@ -152,17 +153,17 @@ rule annotate_gather:
     resources:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.05),
     params:
-        **step("jobs.annotate:gather_shards", options=ANNOTATE),
+        **step("jobs.annotate.steps:gather_shards", options=ANNOTATE),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule annotate_report:
     input:
-        tables=expand("results/annotate/{name}.tsv", name=("distributions", "weight_search")),
-        record=f"results/annotate/{RUN_RECORD}",
+        **annotate_files.TABLES.named(),
+        record=annotate_files.FOLDERS.record,
     output:
-        report=reported("results/annotate/report.html", "annotate"),
+        report=reported(annotate_files.FOLDERS.report, "annotate"),
     log:
         "results/logs/annotate/report.log",
     localrule: True
@@ -172,6 +173,6 @@ rule annotate_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("annotate"),
+        **step("jobs.annotate.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,23 +1,21 @@
 include: "bias_reads.smk"
 
 
-BIAS_SUMMARIES = expand("results/work/bias/summaries/{sample}.json", sample=BIAS_PLAN.with_bam)
-BIAS_TABLES = expand("results/bias/samples/{sample}", sample=BIAS_PLAN.samples)
-BIAS_MODELS = expand("results/bias/corrected/{sample}", sample=[] if BIAS["spike_in"] else BIAS_PLAN.samples)
-BIAS_COUNTING = ("overlap_once", "primary_only", "keep_duplicates", "keep_multimappers", "fragment_length")
-BIAS_CLUSTERING = ("clusters", "latent_dimensions", "vae_schedule", "baselines", "umap", "seed")
+BIAS_SUMMARIES = expand("results/work/bias/summaries/{sample}.json", sample=BIAS_JOB.with_bam)
+BIAS_TABLES = expand("results/bias/samples/{sample}", sample=BIAS_JOB.samples)
+BIAS_MODELS = expand("results/bias/corrected/{sample}", sample=[] if BIAS.spike_in else BIAS_JOB.samples)
 
 
 rule bias:
     input:
-        "results/bias/report.html",
-        ["results/bias/multiqc.html"] if BIAS_PLAN.wants_multiqc() else [],
+        bias_files.FOLDERS.report,
+        [bias_files.MULTIQC] if BIAS_JOB.wants_multiqc() else [],
 
 
 rule bias_panel:
     input:
-        "results/work/bias/preflight.done",
         **BIAS_REFERENCE,
+        after="results/work/bias/preflight.done",
         summaries=BIAS_SUMMARIES,
     output:
         panel="results/work/bias/panel.pickle",
@@ -30,16 +28,17 @@ rule bias_panel:
         **needs(mem_mb=4000, mem_per_mb=1, minutes=20, minutes_per_mb=0.01),
     params:
         **step(
-            "jobs.bias_counts:make_panel",
-            options=PLAN.options("bias", only=("spike_in", "targets", "target_count", "model_genes", "k")),
+            "jobs.bias.counting:make_panel",
+            options=part(PanelOptions, BIAS),
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_count:
     input:
-        unpack(lambda wildcards: BIAS_PLAN.counted_reads(wildcards.sample)),
+        bam=lambda wildcards: BIAS_JOB.counted_bam(wildcards.sample),
+        lanes=lambda wildcards: BIAS_JOB.counted_lanes(wildcards.sample),
         panel="results/work/bias/panel.pickle",
     output:
         library="results/work/bias/libraries/{sample}.pickle",
@@ -52,19 +51,19 @@ rule bias_count:
         **needs(mem_mb=4000, mem_per_mb=0.1, minutes=20, minutes_per_mb=0.02),
     params:
         **step(
-            "jobs.bias_counts:count_sample",
-            sample=sample_name,
-            declared=declared_strandedness,
-            options=PLAN.options("bias", only=BIAS_COUNTING),
+            "jobs.bias.counting:count_sample",
+            sample=BIAS_JOB.sample_name,
+            declared=lambda wildcards: BIAS_JOB.samples[wildcards.sample].strandedness,
+            options=part(CountingOptions, BIAS),
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_targets:
     input:
         panel="results/work/bias/panel.pickle",
-        libraries=expand("results/work/bias/libraries/{sample}.pickle", sample=BIAS_PLAN.samples),
+        libraries=expand("results/work/bias/libraries/{sample}.pickle", sample=BIAS_JOB.samples),
     output:
         targets="results/work/bias/targets.pickle",
     log:
@@ -75,29 +74,29 @@ rule bias_targets:
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias_counts:make_targets"),
+        **step("jobs.bias.counting:make_targets"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
-rule bias_profiles:
+rule bias_coverage:
     input:
         panel="results/work/bias/panel.pickle",
         library="results/work/bias/libraries/{sample}.pickle",
         targets="results/work/bias/targets.pickle",
     output:
-        profiles="results/work/bias/profiles/{sample}.pickle",
+        coverage="results/work/bias/coverage/{sample}.pickle",
     log:
-        "results/logs/bias/profiles/{sample}.log",
+        "results/logs/bias/coverage/{sample}.log",
     conda:
         "../../envs/stemloop.yaml"
     threads: 1
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias_counts:make_profiles", sample=sample_name, overlap_once=BIAS["overlap_once"]),
+        **step("jobs.bias.counting:measure_coverage", sample=BIAS_JOB.sample_name, overlap_once=BIAS.overlap_once),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_clusters:
@@ -113,14 +112,14 @@ rule bias_clusters:
     resources:
         **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=1),
     params:
-        **step("jobs.bias_learning:cluster_targets", options=PLAN.options("bias", only=BIAS_CLUSTERING)),
+        **step("jobs.bias.learning:cluster_targets", options=part(ClusteringOptions, BIAS)),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_tests:
     input:
-        profiles="results/work/bias/profiles/{sample}.pickle",
+        coverage="results/work/bias/coverage/{sample}.pickle",
         clusters="results/bias/clusters",
     output:
         tables=directory("results/bias/samples/{sample}"),
@@ -133,13 +132,13 @@ rule bias_tests:
         **needs(mem_mb=2000, mem_per_mb=3, minutes=30, minutes_per_mb=0.1),
     params:
         **step(
-            "jobs.bias_analysis:analyse_sample",
-            sample=sample_name,
-            declared=declared_strandedness,
-            options=PLAN.options("bias", only=("min_fragments", "fdr", "seed")),
+            "jobs.bias.analysis:analyse_sample",
+            sample=BIAS_JOB.sample_name,
+            declared=lambda wildcards: BIAS_JOB.samples[wildcards.sample].strandedness,
+            options=part(VerdictOptions, BIAS),
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_shared_clusters:
@@ -155,14 +154,14 @@ rule bias_shared_clusters:
     resources:
         **needs(mem_mb=4000, mem_per_mb=10, minutes=30, minutes_per_mb=0.2),
     params:
-        **step("jobs.bias_learning:cluster_all_genes", k=BIAS["k"], seed=PLAN.config["seed"]),
+        **step("jobs.bias.learning:cluster_all_genes", k=BIAS.k, seed=BIAS.seed),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_model:
     input:
-        profiles="results/work/bias/profiles/{sample}.pickle",
+        coverage="results/work/bias/coverage/{sample}.pickle",
         shared="results/work/bias/shared-clusters.pickle",
     output:
         model=directory("results/bias/corrected/{sample}"),
@@ -174,24 +173,22 @@ rule bias_model:
     resources:
         **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=0.5),
     params:
-        **step(
-            "jobs.bias_learning:model_sample", sample=sample_name, networks=BIAS["networks"], seed=PLAN.config["seed"]
-        ),
+        **step("jobs.bias.learning:model_sample", sample=BIAS_JOB.sample_name, networks=BIAS.networks, seed=BIAS.seed),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_gather:
     input:
-        tables=BIAS_TABLES,
+        sample_tables=BIAS_TABLES,
         models=BIAS_MODELS,
-        targets="results/work/bias/targets.pickle",
+        chosen_targets="results/work/bias/targets.pickle",
         lengths=BIAS_LENGTHS,
         summaries=BIAS_SUMMARIES,
-        qc=BIAS_PLAN.qc_folders() + ["results/work/bias/qc/multiqc"] * BIAS_PLAN.wants_multiqc(),
+        qc=BIAS_JOB.qc_folders() + ["results/work/bias/qc/multiqc"] * BIAS_JOB.wants_multiqc(),
     output:
-        expand("results/bias/{name}.tsv", name=BIAS_RESULTS),
-        record=f"results/bias/{RUN_RECORD}",
+        **bias_files.TABLES.named(),
+        record=bias_files.FOLDERS.record,
     log:
         "results/logs/bias/gather.log",
     conda:
@@ -200,20 +197,20 @@ rule bias_gather:
     resources:
         **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias_analysis:gather", options=BIAS),
+        **step("jobs.bias.analysis:gather", options=BIAS),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_report:
     input:
-        expand("results/bias/{name}.tsv", name=BIAS_RESULTS),
-        record=f"results/bias/{RUN_RECORD}",
-        tables=BIAS_TABLES,
+        **bias_files.TABLES.named(),
+        record=bias_files.FOLDERS.record,
+        sample_tables=BIAS_TABLES,
         models=BIAS_MODELS,
         clusters="results/bias/clusters",
     output:
-        report=reported("results/bias/report.html", "bias"),
+        report=reported(bias_files.FOLDERS.report, "bias"),
     log:
         "results/logs/bias/report.log",
     conda:
@@ -222,6 +219,6 @@ rule bias_report:
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
-        **report_step("bias"),
+        **step("jobs.bias.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,6 +1,10 @@
-BIAS = PLAN.options("bias")
-BIAS_REFERENCE = {} if BIAS["spike_in"] else {"reference": "results/work/bias/reference"}
-BIAS_LENGTHS = expand("results/work/bias/lengths/{lane}.json", lane=BIAS_PLAN.fastq_lanes)
+from stemloop.jobs.bias import files as bias_files
+from stemloop.jobs.bias.options import ClusteringOptions, CountingOptions, PanelOptions, VerdictOptions
+
+BIAS_JOB = PLAN.jobs["bias"]
+BIAS = BIAS_JOB.options
+BIAS_REFERENCE = {} if BIAS.spike_in else {"reference": "results/work/bias/reference"}
+BIAS_LENGTHS = expand("results/work/bias/lengths/{lane}.json", lane=BIAS_JOB.fastq_lanes)
 
 
 wildcard_constraints:
@@ -10,7 +14,7 @@ wildcard_constraints:
 
 rule bias_reference:
     input:
-        **{key: BIAS[key] for key in ("genome", "annotation", "transcripts") if BIAS[key]},
+        **{key: getattr(BIAS, key) or [] for key in ("genome", "annotation", "transcripts")},
     output:
         reference=directory("results/work/bias/reference"),
     log:
@@ -24,12 +28,12 @@ rule bias_reference:
     params:
         **step("bias.reference:prepare_reference"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_check:
     input:
-        files=lambda wildcards: BIAS_PLAN.fastq_lanes[wildcards.lane],
+        files=lambda wildcards: BIAS_JOB.fastq_lanes[wildcards.lane],
     output:
         lane=directory("results/work/bias/raw/{lane}"),
         lengths="results/work/bias/lengths/{lane}.json",
@@ -42,9 +46,9 @@ rule bias_check:
     resources:
         **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.01),
     params:
-        **step("jobs.bias_checks:check_lane", sample=sample_name),
+        **step("jobs.bias.checks:check_lane", sample=BIAS_JOB.sample_name),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_preflight:
@@ -63,9 +67,9 @@ rule bias_preflight:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **step("jobs.bias_checks:preflight", k=len(BIAS["spike_in"] or "") or BIAS["k"], targets=BIAS["targets"]),
+        **step("jobs.bias.checks:preflight", k=len(BIAS.spike_in or "") or BIAS.k, targets=BIAS.targets),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_fastqc:
@@ -81,9 +85,9 @@ rule bias_fastqc:
     resources:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.02),
     params:
-        **step("bias.tools:fastqc", sample=sample_name),
+        **step("jobs.bias.tools:fastqc", sample=BIAS_JOB.sample_name),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_cutadapt:
@@ -92,7 +96,7 @@ rule bias_cutadapt:
     output:
         trimmed=(
             temp(directory("results/work/bias/cutadapt/{lane}"))
-            if BIAS["trimmomatic"]
+            if BIAS.trimmomatic
             else directory("results/work/bias/cutadapt/{lane}")
         ),
         qc=directory("results/work/bias/qc/cutadapt/{lane}"),
@@ -104,14 +108,14 @@ rule bias_cutadapt:
     resources:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("bias.tools:cutadapt", sample=sample_name, adapters=BIAS["adapters"]),
+        **step("jobs.bias.tools:cutadapt", sample=BIAS_JOB.sample_name, adapters=BIAS.adapters),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_trimmomatic:
     input:
-        lane=BIAS_PLAN.reads_before("trimmomatic"),
+        lane=BIAS_JOB.reads_before("trimmomatic"),
     output:
         trimmed=directory("results/work/bias/trimmomatic/{lane}"),
         qc=directory("results/work/bias/qc/trimmomatic/{lane}"),
@@ -123,9 +127,14 @@ rule bias_trimmomatic:
     resources:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.05),
     params:
-        **step("bias.tools:trimmomatic", sample=sample_name, adapters=BIAS["adapters"], steps=BIAS["trimmomatic_steps"]),
+        **step(
+            "jobs.bias.tools:trimmomatic",
+            sample=BIAS_JOB.sample_name,
+            adapters=BIAS.adapters,
+            steps=BIAS.trimmomatic_steps,
+        ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_index:
@@ -139,17 +148,17 @@ rule bias_index:
         "../../envs/align.yaml"
     threads: 8
     resources:
-        mem_mb=aligner_memory,
+        mem_mb=BIAS_JOB.aligner_memory,
         runtime=growing(20, 0.08),
     params:
-        **step("bias.tools:build_aligner_index", aligner=BIAS["aligner"]),
+        **step("jobs.bias.tools:build_aligner_index", aligner=BIAS.aligner),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_align:
     input:
-        lane=BIAS_PLAN.reads_before("alignment"),
+        lane=BIAS_JOB.reads_before("alignment"),
         reference="results/work/bias/reference",
         aligner_index="results/work/bias/index",
     output:
@@ -161,17 +170,17 @@ rule bias_align:
         "../../envs/align.yaml"
     threads: 8
     resources:
-        mem_mb=aligner_memory,
+        mem_mb=BIAS_JOB.aligner_memory,
         runtime=growing(30, 0.04),
     params:
-        **step("bias.tools:align", sample=sample_name, aligner=BIAS["aligner"]),
+        **step("jobs.bias.tools:align", sample=BIAS_JOB.sample_name, aligner=BIAS.aligner),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_collate:
     input:
-        source=lambda wildcards: BIAS_PLAN.bam_lanes[wildcards.lane],
+        source=lambda wildcards: BIAS_JOB.bam_lanes[wildcards.lane],
     output:
         bam=temp("results/work/bias/collated/{lane}.bam"),
     log:
@@ -182,14 +191,14 @@ rule bias_collate:
     resources:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("bias.tools:collate", sample=sample_name),
+        **step("jobs.bias.tools:collate", sample=BIAS_JOB.sample_name),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_merge:
     input:
-        lanes=lambda wildcards: BIAS_PLAN.lane_bams(wildcards.sample),
+        lanes=lambda wildcards: BIAS_JOB.lane_bams(wildcards.sample),
     output:
         bam="results/bias/alignments/{sample}.bam",
         bam_index="results/bias/alignments/{sample}.bam.csi",
@@ -203,9 +212,9 @@ rule bias_merge:
     resources:
         **needs(mem_mb=6000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("bias.tools:merge_lanes", sample=sample_name),
+        **step("jobs.bias.tools:merge_lanes", sample=BIAS_JOB.sample_name),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_summary:
@@ -223,9 +232,9 @@ rule bias_summary:
     resources:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.01),
     params:
-        **step("jobs.bias_counts:summarise_alignments", sample=sample_name, min_aligned=BIAS["min_aligned"]),
+        **step("jobs.bias.counting:summarise_alignments", sample=BIAS_JOB.sample_name, min_aligned=BIAS.min_aligned),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_rseqc:
@@ -243,16 +252,16 @@ rule bias_rseqc:
     resources:
         **needs(mem_mb=6000, minutes=30, minutes_per_mb=0.02),
     params:
-        **step("bias.tools:rseqc", sample=sample_name),
+        **step("jobs.bias.tools:rseqc", sample=BIAS_JOB.sample_name),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule bias_multiqc:
     input:
-        folders=BIAS_PLAN.qc_folders(),
+        folders=BIAS_JOB.qc_folders(),
     output:
-        report=reported("results/bias/multiqc.html", "bias", "MultiQC"),
+        report=reported(bias_files.MULTIQC, "bias", "MultiQC"),
         qc=directory("results/work/bias/qc/multiqc"),
     log:
         "results/logs/bias/multiqc.log",
@@ -262,6 +271,6 @@ rule bias_multiqc:
     resources:
         **needs(mem_mb=3000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
-        **step("bias.tools:multiqc", about="The quality of the reads and of their alignment."),
+        **step("jobs.bias.tools:multiqc", about="The quality of the reads and of their alignment."),
     script:
-        "../scripts/step.py"
+        SCRIPT

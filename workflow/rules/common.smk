@@ -1,35 +1,31 @@
 import re
 import time
 
-from stemloop.errors import InputError
-from stemloop.formats.suffixes import CONSTRAINT_SUFFIXES, COORDINATE_SUFFIXES, REACTIVITY_SUFFIXES, SUFFIXES
-from stemloop.jobs.bias_plan import BiasPlan
-from stemloop.results import BIAS_RESULTS, EVALUATE_TABLES, FOLD_EXPORTS, TASK_TABLES, ZERO_SHOT_TABLES, embed_files
-from stemloop.jobs.train_plan import TrainPlan
-from stemloop.paths import BUNDLED_MODELS, BUNDLED_NETWORKS, RUN_RECORD
-from stemloop.plan import EXAMPLE_CONFIG, Plan, default_configfile, short_digest, is_url, report_step, step
-from stemloop.resources import growing, needs, training_minutes
-from stemloop.steps import errors_since, stop
-from stemloop.config import load_config_file
-from stemloop.guard import refuse_to_lose_files
+from stemloop.paths import LOOP_MODEL
+from stemloop.runtime.config import load_config_file
+from stemloop.runtime.files import INDEX
+from stemloop.runtime.guard import refuse_to_lose_files
+from stemloop.runtime.options import part
+from stemloop.runtime.plan import EXAMPLE_CONFIG, Plan, default_configfile
+from stemloop.runtime.resources import growing, needs, training_minutes
+from stemloop.runtime.rules import SCRIPT, params_of, step, stopping_on_errors
+from stemloop.runtime.sources import Source, encoder_file, model_file, rna_files
+from stemloop.runtime.worker import errors_since
 
 STARTED = time.time()
-INDEX = "results/index.html"
 DEFAULT_CONFIG = default_configfile(config, workflow.overwrite_configfiles)
+
+with stopping_on_errors():
+    for path in filter(None, [DEFAULT_CONFIG, *workflow.overwrite_configfiles, *workflow.configfiles]):
+        load_config_file(Path(path))  # Snakemake's own reading passes over a repeated key
 
 if DEFAULT_CONFIG:
 
     configfile: DEFAULT_CONFIG
 
 
-try:
-    for path in {*workflow.overwrite_configfiles, *workflow.configfiles}:
-        load_config_file(Path(path))
+with stopping_on_errors():
     PLAN = Plan(config, is_example=DEFAULT_CONFIG == EXAMPLE_CONFIG)
-    BIAS_PLAN = BiasPlan(PLAN.options("bias")) if "bias" in PLAN else None
-    TRAIN_PLAN = TrainPlan(PLAN.options("train")) if "train" in PLAN else None
-except InputError as error:
-    stop(error)
 
 
 include: "cluster.smk"
@@ -38,11 +34,9 @@ include: "cluster.smk"
 report: "../report/workflow.rst"
 
 
-def guard_files(log=None):
-    try:
+def guard_files():
+    with stopping_on_errors():
         refuse_to_lose_files(workflow, PLAN.given)
-    except InputError as error:
-        stop(error)
 
 
 onstart:
@@ -55,9 +49,8 @@ if not workflow.modifier.is_main_snakefile():
 
 
 onsuccess:
-    for path in (*REPORTS, INDEX):
-        if Path(path).exists():
-            print(f"Report: {Path(path).resolve()}")
+    reports = [f"Report: {Path(path).resolve()}" for path in (*REPORTS, INDEX) if Path(path).exists()]
+    print(*PLAN.findings(), *reports, sep="\n", flush=True)
 
 
 onerror:
@@ -66,7 +59,12 @@ onerror:
 
 def reported(page, section, name="Report"):
     """A page that `snakemake --report` lists too."""
-    return report(page, caption="../report/caption.rst", category=section, labels={"Page": name})
+    return report(str(page), caption="../report/caption.rst", category=section, labels={"Page": name})
+
+
+def with_folders(planned, *names):
+    """A step's outputs, of which the named ones are folders."""
+    return {name: directory(path) if name in names else path for name, path in planned.outputs.items()}
 
 
 def shard_results(checkpoint, pattern):
@@ -77,24 +75,3 @@ def shard_results(checkpoint, pattern):
         return expand(pattern, shard=sorted(path.stem for path in shards.glob("[0-9]*")))
 
     return listed
-
-
-def sample_name(wildcards):
-    """The name as typed of the sample that a job's one wildcard, a folder or a lane, belongs to."""
-    return BIAS_PLAN.sample_of[wildcards[0]].name
-
-
-def declared_strandedness(wildcards):
-    return BIAS_PLAN.samples[wildcards.sample].strandedness
-
-
-def aligner_memory(wildcards, input, attempt):
-    """STAR needs about ten bytes for each base of the genome, and HISAT2 three."""
-    genome = Path(input.reference, "genome.fa")
-    megabases = genome.stat().st_size // 10**6 if genome.exists() else 3200
-    return attempt * (2000 + megabases * (12 if BIAS["aligner"] == "star" else 3))
-
-
-def annotate_shard_file(wildcards):
-    name = "valid" if wildcards.shard == "valid" else f"shards/{wildcards.shard}"
-    return f"results/work/annotate/{name}.pickle"

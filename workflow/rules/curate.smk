@@ -1,29 +1,20 @@
-CURATE = PLAN.options("curate")
-CURATE_DOWNLOADS = {short_digest(entry["path"]): entry for entry in CURATE["inputs"] if is_url(entry["path"])}
-CURATE_SOURCES = [
-    {"path": f"results/downloads/{short_digest(e['path'])}" if is_url(e["path"]) else e["path"], "style": e["style"]}
-    for e in CURATE["inputs"]
-]
-CURATE_FILES = [
-    *expand("results/downloads/{name}", name=CURATE_DOWNLOADS),
-    *PLAN.files([entry["path"] for entry in CURATE["inputs"]] + CURATE["holdout"], SUFFIXES),
-]
-CURATE_TABLES = ("steps", "lengths", "families", "neighbours")
-CURATE_RESULTS = [
-    *expand("results/curate/{name}.tsv.gz", name=("train", "valid", "test", "dropped")),
-    *expand("results/curate/{name}.tsv", name=CURATE_TABLES),
-]
+from stemloop.jobs.curate import files as curate_files
+from stemloop.jobs.curate.options import FilterOptions
+
+CURATE_JOB = PLAN.jobs["curate"]
+CURATE = CURATE_JOB.options
+CURATE_RESULTS = curate_files.SETS.named() | curate_files.TABLES.named()
 
 
 rule curate:
     input:
-        CURATE_RESULTS,
-        "results/curate/report.html",
+        *CURATE_RESULTS.values(),
+        curate_files.FOLDERS.report,
 
 
 rule curate_download:
     output:
-        folder=directory("results/downloads/{name}"),
+        folder=directory(curate_files.DOWNLOADS / "{name}"),
     log:
         "results/logs/curate/download/{name}.log",
     localrule: True  # a cluster's nodes are often offline
@@ -35,21 +26,21 @@ rule curate_download:
     params:
         **step(
             "datasets.download:download",
-            url=lambda wildcards: CURATE_DOWNLOADS[wildcards.name]["path"],
-            sha256=lambda wildcards: CURATE_DOWNLOADS[wildcards.name]["sha256"],
+            url=lambda wildcards: CURATE_JOB.downloads[wildcards.name].path,
+            sha256=lambda wildcards: CURATE_JOB.downloads[wildcards.name].sha256,
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
-if CURATE["split"] == "stream":
+if CURATE.split == "stream":
 
     rule curate_stream:
         input:
-            CURATE_FILES,
+            sources=PLAN.files(*CURATE_JOB.sources()),
         output:
-            CURATE_RESULTS,
-            record=f"results/curate/{RUN_RECORD}",
+            **CURATE_RESULTS,
+            record=curate_files.FOLDERS.record,
         log:
             "results/logs/curate/stream.log",
         conda:
@@ -58,15 +49,15 @@ if CURATE["split"] == "stream":
         resources:
             **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.2),
         params:
-            **step("jobs.curate:split_stream", sources=CURATE_SOURCES, options=CURATE),
+            **step("jobs.curate.steps:split_stream", inputs=CURATE_JOB.local_inputs, options=CURATE),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
 else:
 
     rule curate_filter:
         input:
-            CURATE_FILES,
+            sources=PLAN.files(*CURATE_JOB.sources()),
         output:
             pool="results/work/curate/pool.pickle",
         log:
@@ -78,19 +69,19 @@ else:
             **needs(mem_mb=4000, mem_per_mb=100, minutes=60, minutes_per_mb=5),
         params:
             **step(
-                "jobs.curate:filter_inputs",
-                sources=CURATE_SOURCES,
-                options=PLAN.options("curate", without=("inputs", "sample", "split", "shares", "seed")),
+                "jobs.curate.steps:filter_inputs",
+                inputs=CURATE_JOB.local_inputs,
+                options=part(FilterOptions, CURATE),
             ),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
     rule curate_split:
         input:
             pool="results/work/curate/pool.pickle",
         output:
-            CURATE_RESULTS,
-            record=f"results/curate/{RUN_RECORD}",
+            **CURATE_RESULTS,
+            record=curate_files.FOLDERS.record,
         log:
             "results/logs/curate/split.log",
         conda:
@@ -99,17 +90,17 @@ else:
         resources:
             **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=3),
         params:
-            **step("jobs.curate:split_pool", options=CURATE),
+            **step("jobs.curate.steps:split_pool", options=CURATE),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
 
 rule curate_report:
     input:
-        tables=expand("results/curate/{name}.tsv", name=CURATE_TABLES),
-        record=f"results/curate/{RUN_RECORD}",
+        **curate_files.TABLES.named(),
+        record=curate_files.FOLDERS.record,
     output:
-        report=reported("results/curate/report.html", "curate"),
+        report=reported(curate_files.FOLDERS.report, "curate"),
     log:
         "results/logs/curate/report.log",
     localrule: True
@@ -119,6 +110,6 @@ rule curate_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("curate"),
+        **step("jobs.curate.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,63 +1,58 @@
-EMBED = PLAN.options("embed")
-EMBED_ZERO_SHOT = {key: f"results/embed/{name}" for key, name in ZERO_SHOT_TABLES.items()}
+# The steps, with the files that each reads and writes, are in stemloop/jobs/embed/job.py.
+EMBED = PLAN.jobs["embed"]
+EMBED_STEPS = EMBED.steps()
 
 
 rule embed:
     input:
-        "results/embed/report.html",
+        EMBED.results(),
 
 
 rule embed_features:
     input:
-        PLAN.files(EMBED["inputs"], SUFFIXES),
-        PLAN.encoder_files(EMBED["encoder"]),
+        **PLAN.inputs(EMBED_STEPS["features"]),
     output:
-        expand("results/embed/{name}", name=embed_files(EMBED["features"])),
-        record=f"results/embed/{RUN_RECORD}",
+        **EMBED_STEPS["features"].outputs,
     log:
         "results/logs/embed/features.log",
     conda:
-        learning_environment(EMBED)
+        learning_environment(EMBED.options.device)
     threads: 4
     resources:
         **needs(mem_mb=6000, mem_per_mb=30, minutes=30, minutes_per_mb=3),
-        **gpus(EMBED),
+        **gpus(EMBED.options.device),
     params:
-        **step("jobs.embed:write_features", options=PLAN.options("embed", without=["valid"])),
+        **params_of(EMBED_STEPS["features"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
-rule embed_structures:
-    input:
-        PLAN.files(EMBED["inputs"] + EMBED["valid"], SUFFIXES),
-        PLAN.encoder_files(EMBED["encoder"]),
-    output:
-        **EMBED_ZERO_SHOT,
-    log:
-        "results/logs/embed/structures.log",
-    conda:
-        learning_environment(EMBED)
-    threads: 4
-    resources:
-        **needs(mem_mb=8000, mem_per_mb=10, minutes=30, minutes_per_mb=5),
-        **gpus(EMBED),
-    params:
-        **step(
-            "jobs.embed_structures:write_structures",
-            options=PLAN.options("embed", only=("inputs", "valid", "encoder", "device")),
-        ),
-    script:
-        "../scripts/step.py"
+if "structures" in EMBED_STEPS:
+
+    rule embed_structures:
+        input:
+            **PLAN.inputs(EMBED_STEPS["structures"]),
+        output:
+            **EMBED_STEPS["structures"].outputs,
+        log:
+            "results/logs/embed/structures.log",
+        conda:
+            learning_environment(EMBED.options.device)
+        threads: 4
+        resources:
+            **needs(mem_mb=8000, mem_per_mb=10, minutes=30, minutes_per_mb=5),
+            **gpus(EMBED.options.device),
+        params:
+            **params_of(EMBED_STEPS["structures"]),
+        script:
+            SCRIPT
 
 
 rule embed_report:
     input:
-        rules.embed_features.output,
-        **(EMBED_ZERO_SHOT if EMBED["valid"] else {}),
-        record=f"results/embed/{RUN_RECORD}",
+        **PLAN.inputs(EMBED_STEPS["report"]),
     output:
-        report=reported("results/embed/report.html", "embed"),
+        report=reported(EMBED_STEPS["report"].outputs["report"], "embed"),
     log:
         "results/logs/embed/report.log",
     localrule: True
@@ -67,6 +62,6 @@ rule embed_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("embed"),
+        **params_of(EMBED_STEPS["report"]),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,45 +1,41 @@
-EVALUATE = PLAN.options("evaluate")
-# A predictor's work is kept under a digest of its source, so that adding another reruns none.
-EVALUATE_SOURCES = {short_digest(predictor["source"]): predictor["source"] for predictor in EVALUATE["predictors"]}
-EVALUATE_RESULTS = expand("results/evaluate/{name}.tsv", name=EVALUATE_TABLES)
+# The steps, with the files that each reads and writes, are in stemloop/jobs/evaluate/job.py.
+EVALUATE = PLAN.jobs["evaluate"]
+EVALUATE_STEPS = EVALUATE.steps()
 
 
 rule evaluate:
     input:
-        "results/evaluate/report.html",
+        EVALUATE.results(),
 
 
-rule evaluate_predict:
-    input:
-        PLAN.files(EVALUATE["references"], SUFFIXES),
-        lambda wildcards: PLAN.predictor_files([EVALUATE_SOURCES[wildcards.predictor]]),
-    output:
-        predictions="results/work/evaluate/{predictor}.pickle",
-    log:
-        "results/logs/evaluate/predict/{predictor}.log",
-    conda:
-        "../../envs/learning.yaml"
-    threads: 4
-    resources:
-        **needs(mem_mb=4000, mem_per_mb=20, minutes=30, minutes_per_mb=5),
-    params:
-        **step(
-            "jobs.evaluate:predict",
-            source=lambda wildcards: EVALUATE_SOURCES[wildcards.predictor],
-            references=EVALUATE["references"],
-            style=EVALUATE["style"],
-        ),
-    script:
-        "../scripts/step.py"
+for name, predict in EVALUATE_STEPS.items():
+    if name.startswith("predict"):
+
+        rule:
+            name:
+                f"evaluate_{name}"
+            input:
+                **PLAN.inputs(predict),
+            output:
+                **predict.outputs,
+            log:
+                f"results/logs/evaluate/{name}.log",
+            conda:
+                "../../envs/learning.yaml"
+            threads: 4
+            resources:
+                **needs(mem_mb=4000, mem_per_mb=20, minutes=30, minutes_per_mb=5),
+            params:
+                **params_of(predict),
+            script:
+                SCRIPT
 
 
 rule evaluate_score:
     input:
-        PLAN.files(EVALUATE["references"] + EVALUATE["training"], SUFFIXES),
-        predictions=[f"results/work/evaluate/{short_digest(p['source'])}.pickle" for p in EVALUATE["predictors"]],
+        **PLAN.inputs(EVALUATE_STEPS["score"]),
     output:
-        EVALUATE_RESULTS,
-        record=f"results/evaluate/{RUN_RECORD}",
+        **EVALUATE_STEPS["score"].outputs,
     log:
         "results/logs/evaluate/score.log",
     conda:
@@ -48,17 +44,16 @@ rule evaluate_score:
     resources:
         **needs(mem_mb=4000, mem_per_mb=30, minutes=20, minutes_per_mb=1),
     params:
-        **step("jobs.evaluate:score_predictions", options=EVALUATE),
+        **params_of(EVALUATE_STEPS["score"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule evaluate_report:
     input:
-        EVALUATE_RESULTS,
-        record=f"results/evaluate/{RUN_RECORD}",
+        **PLAN.inputs(EVALUATE_STEPS["report"]),
     output:
-        report=reported("results/evaluate/report.html", "evaluate"),
+        report=reported(EVALUATE_STEPS["report"].outputs["report"], "evaluate"),
     log:
         "results/logs/evaluate/report.log",
     conda:
@@ -67,6 +62,6 @@ rule evaluate_report:
     resources:
         **needs(mem_mb=2000, mem_per_mb=10, minutes=15, minutes_per_mb=0.1),
     params:
-        **report_step("evaluate"),
+        **params_of(EVALUATE_STEPS["report"]),
     script:
-        "../scripts/step.py"
+        SCRIPT

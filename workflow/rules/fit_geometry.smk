@@ -1,16 +1,19 @@
-FIT_GEOMETRY = PLAN.options("fit_geometry")
+from stemloop.formats.suffixes import COORDINATE_SUFFIXES
+from stemloop.jobs.fit_geometry import files as fit_geometry_files
+
+FIT_GEOMETRY_JOB = PLAN.jobs["fit_geometry"]
+FIT_GEOMETRY = FIT_GEOMETRY_JOB.options
 
 
 rule fit_geometry:
     input:
-        "results/fit_geometry/geometry.safetensors",
-        "results/fit_geometry/report.html",
+        fit_geometry_files.NETWORK,
+        fit_geometry_files.FOLDERS.report,
 
 
 rule fit_geometry_chains:
     input:
-        PLAN.files(FIT_GEOMETRY["data"], COORDINATE_SUFFIXES),
-        BUNDLED_MODELS["tvae"],
+        sources=PLAN.files(Source(FIT_GEOMETRY.data, COORDINATE_SUFFIXES), model_file("bundled")),
     output:
         prepared="results/work/fit_geometry/chains.pickle",
     log:
@@ -21,43 +24,47 @@ rule fit_geometry_chains:
     resources:
         **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.05),
     params:
-        **step("jobs.fit_geometry:prepare", data=FIT_GEOMETRY["data"], seed=FIT_GEOMETRY["seed"]),
+        **step("jobs.fit_geometry.steps:prepare", data=FIT_GEOMETRY.data, seed=FIT_GEOMETRY.seed),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fit_geometry_network:
     input:
-        PLAN.encoder_files(FIT_GEOMETRY["encoder"]),
+        sources=PLAN.files(encoder_file(FIT_GEOMETRY.encoder)),
         prepared="results/work/fit_geometry/chains.pickle",
     output:
-        "results/fit_geometry/curves.tsv",
-        model="results/fit_geometry/geometry.safetensors",
-        record=f"results/fit_geometry/{RUN_RECORD}",
+        **fit_geometry_files.TABLES.named(),
+        model=fit_geometry_files.NETWORK,
+        record=fit_geometry_files.FOLDERS.record,
     log:
         "results/logs/fit_geometry/network.log",
     conda:
-        learning_environment(FIT_GEOMETRY)
-    threads: FIT_GEOMETRY["processes"]
+        learning_environment(FIT_GEOMETRY.device)
+    threads: FIT_GEOMETRY.processes
     resources:
         **needs(
-            mem_mb=4000 * FIT_GEOMETRY["processes"],
-            mem_per_mb=12 * FIT_GEOMETRY["processes"],
-            minutes=training_minutes(FIT_GEOMETRY),
+            mem_mb=4000 * FIT_GEOMETRY.processes,
+            mem_per_mb=12 * FIT_GEOMETRY.processes,
+            minutes=training_minutes(FIT_GEOMETRY.steps),
         ),
-        **gpus(FIT_GEOMETRY),
+        **gpus(FIT_GEOMETRY.device, FIT_GEOMETRY.processes),
     params:
-        **step("jobs.fit_geometry:fit", options=FIT_GEOMETRY),
+        **step(
+            "jobs.fit_geometry.steps:fit",
+            options=FIT_GEOMETRY,
+            checkpoint="results/work/fit_geometry/chains.checkpoint",
+        ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fit_geometry_report:
     input:
-        tables=["results/fit_geometry/curves.tsv"],
-        record=f"results/fit_geometry/{RUN_RECORD}",
+        **fit_geometry_files.TABLES.named(),
+        record=fit_geometry_files.FOLDERS.record,
     output:
-        report=reported("results/fit_geometry/report.html", "fit_geometry"),
+        report=reported(fit_geometry_files.FOLDERS.report, "fit_geometry"),
     log:
         "results/logs/fit_geometry/report.log",
     localrule: True
@@ -67,6 +74,6 @@ rule fit_geometry_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("fit_geometry"),
+        **step("jobs.fit_geometry.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,20 +1,22 @@
-FIT_LOOP = PLAN.options("fit_loop")
+from stemloop.jobs.fit_loop import files as fit_loop_files
+
+FIT_LOOP_JOB = PLAN.jobs["fit_loop"]
+FIT_LOOP = FIT_LOOP_JOB.options
 
 
 rule fit_loop:
     input:
-        "results/fit_loop/report.html",
+        fit_loop_files.FOLDERS.report,
 
 
 rule fit_loop_model:
     input:
-        BUNDLED_MODELS["loop"],
-        PLAN.files(FIT_LOOP["data"] + FIT_LOOP["valid"] + FIT_LOOP["probing"], SUFFIXES),
+        sources=PLAN.files(rna_files(*FIT_LOOP.data, *FIT_LOOP.valid, *FIT_LOOP.probing)),
+        bundled_model=LOOP_MODEL,
     output:
-        model="results/fit_loop/loop.safetensors",
-        curve="results/fit_loop/loss.tsv",
-        thresholds="results/fit_loop/thresholds.tsv",
-        record=f"results/fit_loop/{RUN_RECORD}",
+        **fit_loop_files.TABLES.named(),
+        model=fit_loop_files.MODEL,
+        record=fit_loop_files.FOLDERS.record,
     log:
         "results/logs/fit_loop/model.log",
     conda:
@@ -23,17 +25,17 @@ rule fit_loop_model:
     resources:
         **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=2),
     params:
-        **step("jobs.fit_loop:fit_loop", options=FIT_LOOP),
+        **step("jobs.fit_loop.steps:fit_loop", options=FIT_LOOP),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fit_loop_report:
     input:
-        tables=[rules.fit_loop_model.output.curve, rules.fit_loop_model.output.thresholds],
-        record=rules.fit_loop_model.output.record,
+        **fit_loop_files.TABLES.named(),
+        record=fit_loop_files.FOLDERS.record,
     output:
-        report=reported("results/fit_loop/report.html", "fit_loop"),
+        report=reported(fit_loop_files.FOLDERS.report, "fit_loop"),
     log:
         "results/logs/fit_loop/report.log",
     localrule: True
@@ -43,6 +45,6 @@ rule fit_loop_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("fit_loop"),
+        **step("jobs.fit_loop.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,25 +1,18 @@
-FOLD = PLAN.options("fold")
-FOLD_SOURCES = ("inputs", "reactivities", "constraints")
-FOLD_MODEL = (
-    {"model": FOLD["model"] or BUNDLED_MODELS[FOLD["method"]]} if FOLD["model"] or FOLD["method"] != "vienna" else {}
-)
+# The steps, with the files that each reads and writes, are in stemloop/jobs/fold/job.py.
+FOLD = PLAN.jobs["fold"]
+FOLD_STEPS = FOLD.steps(shard="{shard}")
 
 
 rule fold:
     input:
-        "results/fold/structures.tsv",
-        f"results/fold/{RUN_RECORD}",
-        ["results/fold/report.html"] if FOLD["report"] else [],
-        [f"results/fold/{FOLD_EXPORTS[kind]}" for kind in FOLD["export"]],
+        FOLD.results(),
 
 
 checkpoint fold_split:
     input:
-        PLAN.files(FOLD["inputs"], SUFFIXES),
-        PLAN.files(FOLD["reactivities"], REACTIVITY_SUFFIXES),
-        PLAN.files(FOLD["constraints"], CONSTRAINT_SUFFIXES),
+        **PLAN.inputs(FOLD_STEPS["split"]),
     output:
-        shards=directory("results/work/fold/shards"),
+        **with_folders(FOLD_STEPS["split"], "shards"),
     log:
         "results/logs/fold/split.log",
     conda:
@@ -28,46 +21,35 @@ checkpoint fold_split:
     resources:
         **needs(mem_mb=1000, mem_per_mb=30, minutes=15, minutes_per_mb=0.05),
     params:
-        **step(
-            "jobs.fold:split_inputs", sources=PLAN.options("fold", only=FOLD_SOURCES), shard_bases=FOLD["shard_bases"]
-        ),
+        **params_of(FOLD_STEPS["split"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fold_shard:
     input:
-        PLAN.files(FOLD["families"], SUFFIXES),
-        **FOLD_MODEL,
-        shard="results/work/fold/shards/{shard}.pickle",
+        **PLAN.inputs(FOLD_STEPS["shard"]),
     output:
-        tables=directory("results/work/fold/tables/{shard}"),
+        **with_folders(FOLD_STEPS["shard"], "folder"),
     log:
         "results/logs/fold/shard-{shard}.log",
     conda:
-        learning_environment(FOLD)
-    threads: FOLD["threads"]
+        learning_environment(FOLD.options.device)
+    threads: FOLD.options.threads
     resources:
-        **needs(mem_mb=2000 + 500 * FOLD["threads"], minutes=30, minutes_per_mb=10),
-        **gpus(FOLD),
+        **needs(mem_mb=2000 + 500 * FOLD.options.threads, minutes=30, minutes_per_mb=10),
+        **gpus(FOLD.options.device),
     params:
-        **step(
-            "jobs.fold:fold_shard",
-            options=PLAN.options("fold", without=(*FOLD_SOURCES, "export", "report", "shard_bases", "threads")),
-        ),
+        **params_of(FOLD_STEPS["shard"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fold_gather:
     input:
-        parts=shard_results("fold_split", "results/work/fold/tables/{shard}"),
+        parts=shard_results("fold_split", FOLD_STEPS["gather"].inputs["parts"]),
     output:
-        structures="results/fold/structures.tsv",
-        samples="results/fold/samples.tsv",
-        conformations="results/fold/conformations.tsv",
-        bases="results/fold/bases.tsv",
-        pairs="results/fold/pairs.tsv",
+        **FOLD_STEPS["gather"].outputs,
     log:
         "results/logs/fold/gather.log",
     conda:
@@ -76,17 +58,16 @@ rule fold_gather:
     resources:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.01),
     params:
-        **step("jobs.fold:gather_shards"),
+        **params_of(FOLD_STEPS["gather"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule fold_record:
     input:
-        **FOLD_MODEL,
-        structures=rules.fold_gather.output.structures,
+        **PLAN.inputs(FOLD_STEPS["record"]),
     output:
-        record=f"results/fold/{RUN_RECORD}",
+        **FOLD_STEPS["record"].outputs,
     log:
         "results/logs/fold/record.log",
     localrule: True
@@ -96,41 +77,41 @@ rule fold_record:
     resources:
         **needs(mem_mb=1000, minutes=5),
     params:
-        **step("jobs.fold:record_run", options=FOLD),
+        **params_of(FOLD_STEPS["record"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
-rule fold_report:
-    input:
-        structures=rules.fold_gather.output.structures,
-        bases=rules.fold_gather.output.bases,
-        conformations=rules.fold_gather.output.conformations,
-        record=rules.fold_record.output.record,
-    output:
-        report=reported("results/fold/report.html", "fold"),
-    log:
-        "results/logs/fold/report.log",
-    conda:
-        "../../envs/stemloop.yaml"
-    threads: 1
-    resources:
-        **needs(mem_mb=2000, mem_per_mb=0.5, minutes=15, minutes_per_mb=0.01),
-    params:
-        **report_step("fold"),
-    script:
-        "../scripts/step.py"
+if "report" in FOLD_STEPS:
+
+    rule fold_report:
+        input:
+            **PLAN.inputs(FOLD_STEPS["report"]),
+        output:
+            report=reported(FOLD_STEPS["report"].outputs["report"], "fold"),
+        log:
+            "results/logs/fold/report.log",
+        conda:
+            "../../envs/stemloop.yaml"
+        threads: 1
+        resources:
+            **needs(mem_mb=2000, mem_per_mb=0.5, minutes=15, minutes_per_mb=0.01),
+        params:
+            **params_of(FOLD_STEPS["report"]),
+        script:
+            SCRIPT
 
 
-for kind, name in FOLD_EXPORTS.items():
+for kind in dict.fromkeys(FOLD.options.export):
+    export = FOLD_STEPS[f"export_{kind}"]
 
     rule:
         name:
             f"fold_export_{kind}"
         input:
-            structures=rules.fold_gather.output.structures,
+            **PLAN.inputs(export),
         output:
-            exported=directory(f"results/fold/{name}") if kind == "bpseq" else f"results/fold/{name}",
+            **(with_folders(export, "exported") if kind == "bpseq" else export.outputs),
         log:
             f"results/logs/fold/export-{kind}.log",
         conda:
@@ -139,6 +120,6 @@ for kind, name in FOLD_EXPORTS.items():
         resources:
             **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.1),
         params:
-            **step("jobs.fold_tables:export_structures", kind=kind),
+            **params_of(export),
         script:
-            "../scripts/step.py"
+            SCRIPT

@@ -4,7 +4,7 @@ REPORTS = [str(path) for path in RESULTS if path.endswith(".html")]
 
 rule index:
     input:
-        REPORTS,
+        reports=REPORTS,
     output:
         page=INDEX,
     log:
@@ -16,6 +16,6 @@ rule index:
     resources:
         **needs(mem_mb=500, minutes=5),
     params:
-        **step("report.index:write_index", reports=REPORTS),
+        **step("report.index:write_index"),
     script:
-        "../scripts/step.py"
+        SCRIPT

@@ -1,44 +1,56 @@
-MODEL3D = PLAN.options("model3d")
-MODEL3D_NETWORK = {"bundled": BUNDLED_NETWORKS["geometry"], "none": []}.get(MODEL3D["network"], MODEL3D["network"])
+# The steps, with the files that each reads and writes, are in stemloop/jobs/model3d/job.py.
+MODEL3D = PLAN.jobs["model3d"]
+MODEL3D_STEPS = MODEL3D.steps()
 
 
 rule model3d:
     input:
-        "results/model3d/models.tsv",
-        "results/model3d/report.html",
+        MODEL3D.results(),
+
+
+rule model3d_check:
+    input:
+        **PLAN.inputs(MODEL3D_STEPS["check"]),
+    output:
+        **MODEL3D_STEPS["check"].outputs,
+    log:
+        "results/logs/model3d/check.log",
+    priority: 2  # a fault in the natives shows before building
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        **needs(mem_mb=2000, mem_per_mb=2, minutes=15, minutes_per_mb=0.1),
+    params:
+        **params_of(MODEL3D_STEPS["check"]),
+    script:
+        SCRIPT
 
 
 rule model3d_build:
     input:
-        PLAN.files(MODEL3D["inputs"] + MODEL3D["alignments"], SUFFIXES),
-        PLAN.files(MODEL3D["templates"], COORDINATE_SUFFIXES),
-        MODEL3D_NETWORK,
-        MODEL3D["fold_model"] or BUNDLED_MODELS["tvae"],
+        **PLAN.inputs(MODEL3D_STEPS["build"]),
     output:
-        models=directory("results/model3d/models"),
-        built="results/work/model3d/built.tsv",
+        **with_folders(MODEL3D_STEPS["build"], "models"),
     log:
         "results/logs/model3d/build.log",
     conda:
-        learning_environment(MODEL3D)
+        learning_environment(MODEL3D.options.device)
     threads: 4
     resources:
         **needs(mem_mb=16000, minutes=60, minutes_per_mb=60),
-        **gpus(MODEL3D),
+        **gpus(MODEL3D.options.device),
     params:
-        **step("jobs.model3d:build_models", options=PLAN.options("model3d", without=["natives"])),
+        **params_of(MODEL3D_STEPS["build"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule model3d_score:
     input:
-        PLAN.files(MODEL3D["natives"], COORDINATE_SUFFIXES),
-        models="results/model3d/models",
-        built="results/work/model3d/built.tsv",
+        **PLAN.inputs(MODEL3D_STEPS["score"]),
     output:
-        table="results/model3d/models.tsv",
-        record=f"results/model3d/{RUN_RECORD}",
+        **MODEL3D_STEPS["score"].outputs,
     log:
         "results/logs/model3d/score.log",
     conda:
@@ -47,18 +59,16 @@ rule model3d_score:
     resources:
         **needs(mem_mb=2000, mem_per_mb=2, minutes=15, minutes_per_mb=0.1),
     params:
-        **step("jobs.model3d_scores:score_models", options=MODEL3D),
+        **params_of(MODEL3D_STEPS["score"]),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule model3d_report:
     input:
-        table="results/model3d/models.tsv",
-        models="results/model3d/models",
-        record=f"results/model3d/{RUN_RECORD}",
+        **PLAN.inputs(MODEL3D_STEPS["report"]),
     output:
-        report=reported("results/model3d/report.html", "model3d"),
+        report=reported(MODEL3D_STEPS["report"].outputs["report"], "model3d"),
     log:
         "results/logs/model3d/report.log",
     localrule: True
@@ -68,6 +78,6 @@ rule model3d_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("model3d"),
+        **params_of(MODEL3D_STEPS["report"]),
     script:
-        "../scripts/step.py"
+        SCRIPT

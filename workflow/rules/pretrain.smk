@@ -1,15 +1,19 @@
-PRETRAIN = PLAN.options("pretrain")
+from stemloop.jobs.pretrain import files as pretrain_files
+from stemloop.jobs.pretrain.options import CorpusOptions
+
+PRETRAIN_JOB = PLAN.jobs["pretrain"]
+PRETRAIN = PRETRAIN_JOB.options
 
 
 rule pretrain:
     input:
-        "results/pretrain/encoder.safetensors",
-        "results/pretrain/report.html",
+        pretrain_files.ENCODER,
+        pretrain_files.FOLDERS.report,
 
 
 rule pretrain_corpus:
     input:
-        PLAN.files(PRETRAIN["data"] + PRETRAIN["valid"] + PRETRAIN["exclude"], SUFFIXES),
+        sources=PLAN.files(rna_files(*PRETRAIN.data, *PRETRAIN.valid, *PRETRAIN.exclude)),
     output:
         corpus=directory("results/work/pretrain/corpus"),
     log:
@@ -21,41 +25,40 @@ rule pretrain_corpus:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.05),
     params:
         **step(
-            "jobs.pretrain_corpus:pack_corpus",
-            options=PLAN.options("pretrain", only=("data", "valid", "exclude", "seed")),
+            "jobs.pretrain.corpus:pack_corpus",
+            options=part(CorpusOptions, PRETRAIN),
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule pretrain_fit:
     input:
         corpus="results/work/pretrain/corpus",
     output:
-        "results/pretrain/curves.tsv",
-        "results/pretrain/recovery.tsv",
-        encoder="results/pretrain/encoder.safetensors",
-        record=f"results/pretrain/{RUN_RECORD}",
+        **pretrain_files.TABLES.named(),
+        encoder=pretrain_files.ENCODER,
+        record=pretrain_files.FOLDERS.record,
     log:
         "results/logs/pretrain/fit.log",
     conda:
-        learning_environment(PRETRAIN)
-    threads: PRETRAIN["processes"]
+        learning_environment(PRETRAIN.device)
+    threads: PRETRAIN.processes
     resources:
-        **needs(mem_mb=4000 + 4000 * PRETRAIN["processes"], minutes=training_minutes(PRETRAIN)),
-        **gpus(PRETRAIN),
+        **needs(mem_mb=4000 + 4000 * PRETRAIN.processes, minutes=training_minutes(PRETRAIN.steps)),
+        **gpus(PRETRAIN.device, PRETRAIN.processes),
     params:
-        **step("jobs.pretrain:fit", options=PRETRAIN),
+        **step("jobs.pretrain.steps:fit", options=PRETRAIN, checkpoint="results/work/pretrain/corpus.checkpoint"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule pretrain_report:
     input:
-        tables=["results/pretrain/curves.tsv", "results/pretrain/recovery.tsv"],
-        record=f"results/pretrain/{RUN_RECORD}",
+        **pretrain_files.TABLES.named(),
+        record=pretrain_files.FOLDERS.record,
     output:
-        report=reported("results/pretrain/report.html", "pretrain"),
+        report=reported(pretrain_files.FOLDERS.report, "pretrain"),
     log:
         "results/logs/pretrain/report.log",
     localrule: True
@@ -65,6 +68,6 @@ rule pretrain_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("pretrain"),
+        **step("jobs.pretrain.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

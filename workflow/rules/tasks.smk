@@ -1,22 +1,26 @@
-TASK_DATA_KEYS = ("kind", "train", "test", "valid", "positive", "balance", "seed")
+from stemloop.jobs.tasks import files as tasks_files
+from stemloop.jobs.tasks.options import TaskData
+
+TASKS = PLAN.jobs["tasks"].options
 
 
 rule tasks:
     input:
-        expand("results/tasks/{name}/report.html", name=PLAN.config["tasks"]),
+        [tasks_files.task_folders(name).report for name in TASKS],
 
 
 # Each task has rules of its own, because one may ask for a GPU and another not.
-for number, name in enumerate(PLAN.config["tasks"], 1):
-    task, folder = PLAN.task(name), f"results/tasks/{name}"
+for number, (name, task) in enumerate(TASKS.items(), 1):
+    folders = tasks_files.task_folders(name)
+    tables = tasks_files.TaskTables.within(folders.results).named()
 
     rule:
         name:
             f"tasks_check_{number}"
         input:
-            PLAN.files(filter(None, [task["train"], task["valid"], task["test"]]), SUFFIXES),
+            sources=PLAN.files(rna_files(task.train, task.valid, task.test)),
         output:
-            overlap=f"{folder}/overlap.tsv",
+            overlap=folders.results / "overlap.tsv",
         log:
             f"results/logs/tasks/check/{name}.log",
         priority: 2  # a fault in the test file shows before training
@@ -26,65 +30,65 @@ for number, name in enumerate(PLAN.config["tasks"], 1):
         resources:
             **needs(mem_mb=3000, mem_per_mb=100, minutes=15, minutes_per_mb=1),
         params:
-            **step("jobs.task_data:check_overlap", options={key: task[key] for key in TASK_DATA_KEYS}),
+            **step("jobs.tasks.data:check_overlap", options=part(TaskData, task)),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
     rule:
         name:
             f"tasks_fit_{number}"
         input:
-            PLAN.files(filter(None, [task["train"], task["valid"]]), SUFFIXES),
-            PLAN.encoder_files(task["encoder"]),
+            sources=PLAN.files(rna_files(task.train, task.valid), encoder_file(task.encoder)),
+            loop_model=LOOP_MODEL,
         output:
-            model=f"{folder}/model.safetensors",
-            validation=f"results/work/tasks/{name}/validation.tsv",
+            model=folders.results / tasks_files.MODEL,
+            validation=folders.work / "validation.tsv",
         log:
             f"results/logs/tasks/fit/{name}.log",
         conda:
-            learning_environment(task)
+            learning_environment(task.device)
         threads: 4
         resources:
             **needs(mem_mb=8000, mem_per_mb=500, minutes=60, minutes_per_mb=10),
-            **gpus(task),
+            **gpus(task.device),
         params:
-            **step("jobs.task_fit:fit", options=task | {"test": bool(task["test"])}),
+            **step("jobs.tasks.fit:fit", options=task.for_fitting(), checkpoints=folders.work),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
     rule:
         name:
             f"tasks_test_{number}"
         input:
-            PLAN.files([task["test"] or task["train"]], SUFFIXES),
-            model=f"{folder}/model.safetensors",
-            validation=f"results/work/tasks/{name}/validation.tsv",
-            overlap=f"{folder}/overlap.tsv",
+            sources=PLAN.files(rna_files(task.train, task.test)),
+            model=folders.results / tasks_files.MODEL,
+            validation=folders.work / "validation.tsv",
+            overlap=folders.results / "overlap.tsv",
         output:
-            [f"{folder}/{table}.tsv" for table in TASK_TABLES],
-            predictions=f"{folder}/predictions.tsv",
-            record=f"{folder}/{RUN_RECORD}",
+            **tables,
+            predictions=folders.results / "predictions.tsv",
+            record=folders.record,
         log:
             f"results/logs/tasks/test/{name}.log",
         conda:
-            learning_environment(task)
+            learning_environment(task.device)
         threads: 4
         resources:
             **needs(mem_mb=6000, mem_per_mb=30, minutes=30, minutes_per_mb=2),
-            **gpus(task),
+            **gpus(task.device),
         params:
-            **step("jobs.task_test:score", options=task),
+            **step("jobs.tasks.score:score", task=name, options=task),
         script:
-            "../scripts/step.py"
+            SCRIPT
 
     rule:
         name:
             f"tasks_report_{number}"
         input:
-            tables=[f"{folder}/{table}.tsv" for table in TASK_TABLES],
-            record=f"{folder}/{RUN_RECORD}",
+            **tables,
+            record=folders.record,
         output:
-            report=reported(f"{folder}/report.html", "tasks", name),
+            report=reported(folders.report, "tasks", name),
         log:
             f"results/logs/tasks/report/{name}.log",
         localrule: True
@@ -94,6 +98,6 @@ for number, name in enumerate(PLAN.config["tasks"], 1):
         resources:
             **needs(mem_mb=2000, minutes=10),
         params:
-            **report_step("tasks"),
+            **step("jobs.tasks.report:write_report"),
         script:
-            "../scripts/step.py"
+            SCRIPT

@@ -1,22 +1,22 @@
-TRAIN = PLAN.options("train")
-TRAIN_MODELS = [*TRAIN_PLAN.variants, *["pruned"] * TRAIN["compress"]]
-TRAIN_START = {"bundled": BUNDLED_MODELS["tvae"]}.get(TRAIN["start_from"], TRAIN["start_from"])
+from stemloop.jobs.train import files as train_files
+
+TRAIN_JOB = PLAN.jobs["train"]
+TRAIN = TRAIN_JOB.options
 
 
 wildcard_constraints:
-    variant="|".join(map(re.escape, TRAIN_PLAN.variants)),
+    variant="|".join(map(re.escape, TRAIN_JOB.variants)),
 
 
 rule train:
     input:
-        "results/train/model.safetensors",
-        "results/train/report.html",
+        train_files.model_path(train_files.MAIN),
+        train_files.FOLDERS.report,
 
 
 rule train_examples:
     input:
-        PLAN.files(TRAIN["data"] + TRAIN["valid"] + TRAIN["profile_data"], SUFFIXES),
-        TRAIN_START or TRAIN["loop_parameters"] or BUNDLED_MODELS["loop"],
+        sources=PLAN.files(rna_files(*TRAIN.data, *TRAIN.valid, *TRAIN.profile_data), TRAIN_JOB.starting_model()),
     output:
         prepared="results/work/train/examples/{examples}.pickle",
     log:
@@ -28,42 +28,48 @@ rule train_examples:
         **needs(mem_mb=6000, mem_per_mb=500, minutes=30, minutes_per_mb=5),
     params:
         **step(
-            "jobs.train_examples:prepare_examples",
-            options=lambda wildcards: TRAIN_PLAN.example_sets[wildcards.examples],
+            "jobs.train.examples:prepare_examples",
+            options=lambda wildcards: TRAIN_JOB.example_sets[wildcards.examples],
         ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule train_fit:
     input:
-        lambda wildcards: PLAN.encoder_files(TRAIN_PLAN.variants[wildcards.variant]["embedding"]),
-        unpack(
-            lambda wildcards: {"teacher": "results/train/model.safetensors"} if wildcards.variant == "student" else {}
+        sources=lambda wildcards: PLAN.files(
+            encoder_file(TRAIN_JOB.variants[wildcards.variant].embedding), TRAIN_JOB.starting_model()
         ),
-        prepared=lambda wildcards: TRAIN_PLAN.prepared(wildcards.variant),
+        teacher=lambda wildcards: (
+            train_files.model_path(train_files.MAIN) if wildcards.variant == train_files.STUDENT else []
+        ),
+        prepared=lambda wildcards: TRAIN_JOB.prepared(wildcards.variant),
     output:
         fitted="results/work/train/fitted/{variant}.pickle",
     log:
         "results/logs/train/fit/{variant}.log",
     conda:
-        learning_environment(TRAIN)
-    threads: TRAIN["processes"]
+        learning_environment(TRAIN.device)
+    threads: TRAIN.processes
     resources:
-        **needs(mem_mb=4000 * TRAIN["processes"], mem_per_mb=3 * TRAIN["processes"], minutes=training_minutes(TRAIN)),
-        **gpus(TRAIN),
+        **needs(mem_mb=4000 * TRAIN.processes, mem_per_mb=3 * TRAIN.processes, minutes=training_minutes(TRAIN.steps)),
+        **gpus(TRAIN.device, TRAIN.processes),
     params:
-        **step("jobs.train:fit", options=lambda wildcards: TRAIN_PLAN.fit_options(wildcards.variant)),
+        **step(
+            "jobs.train.steps:fit",
+            options=lambda wildcards: TRAIN_JOB.variants[wildcards.variant],
+            checkpoint="results/work/train/fitted/{variant}.checkpoint",
+        ),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule train_finish:
     input:
-        prepared=lambda wildcards: TRAIN_PLAN.prepared(wildcards.variant),
+        prepared=lambda wildcards: TRAIN_JOB.prepared(wildcards.variant),
         fitted="results/work/train/fitted/{variant}.pickle",
     output:
-        model="results/train/{variant}.safetensors",
+        model=train_files.model_path("{variant}"),
         curve="results/work/train/curves/{variant}.tsv",
     log:
         "results/logs/train/finish/{variant}.log",
@@ -73,17 +79,17 @@ rule train_finish:
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
-        **step("jobs.train:finish"),
+        **step("jobs.train.steps:finish"),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule train_compress:
     input:
-        model="results/train/model.safetensors",
-        prepared=TRAIN_PLAN.prepared("model"),
+        model=train_files.model_path(train_files.MAIN),
+        prepared=TRAIN_JOB.prepared(train_files.MAIN),
     output:
-        compressed="results/train/pruned.safetensors",
+        compressed=train_files.model_path(train_files.PRUNED),
     log:
         "results/logs/train/compress.log",
     conda:
@@ -92,20 +98,19 @@ rule train_compress:
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
-        **step("jobs.train_summary:compress", prune=TRAIN["prune"]),
+        **step("jobs.train.summary:compress", prune=TRAIN.prune),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule train_summary:
     input:
-        models=expand("results/train/{name}.safetensors", name=TRAIN_MODELS),
-        prepared=[TRAIN_PLAN.prepared("model" if name == "pruned" else name) for name in TRAIN_MODELS],
-        curves=expand("results/work/train/curves/{name}.tsv", name=TRAIN_PLAN.variants),
+        model_files=[train_files.model_path(name) for name in TRAIN_JOB.models],
+        prepared=[TRAIN_JOB.prepared(name) for name in TRAIN_JOB.models],
+        curve_files=expand("results/work/train/curves/{name}.tsv", name=TRAIN_JOB.variants),
     output:
-        "results/train/models.tsv",
-        "results/train/curves.tsv",
-        record=f"results/train/{RUN_RECORD}",
+        **train_files.TABLES.named(),
+        record=train_files.FOLDERS.record,
     log:
         "results/logs/train/summary.log",
     conda:
@@ -114,17 +119,17 @@ rule train_summary:
     resources:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
-        **step("jobs.train_summary:summarise", options=TRAIN),
+        **step("jobs.train.summary:summarise", options=TRAIN),
     script:
-        "../scripts/step.py"
+        SCRIPT
 
 
 rule train_report:
     input:
-        tables=["results/train/models.tsv", "results/train/curves.tsv"],
-        record=f"results/train/{RUN_RECORD}",
+        **train_files.TABLES.named(),
+        record=train_files.FOLDERS.record,
     output:
-        report=reported("results/train/report.html", "train"),
+        report=reported(train_files.FOLDERS.report, "train"),
     log:
         "results/logs/train/report.log",
     localrule: True
@@ -134,6 +139,6 @@ rule train_report:
     resources:
         **needs(mem_mb=2000, minutes=10),
     params:
-        **report_step("train"),
+        **step("jobs.train.report:write_report"),
     script:
-        "../scripts/step.py"
+        SCRIPT

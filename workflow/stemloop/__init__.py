@@ -1,11 +1,14 @@
 """RNA structure, and what structure does to sequencing."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from stemloop.api import embed, fold, read
+    from stemloop.formats.given import read
+    from stemloop.jobs.embed.api import embed
+    from stemloop.jobs.fold.api import fold
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "embed", "fold", "read"]
@@ -14,7 +17,9 @@ __all__ = ["InputError", "embed", "fold", "read"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `stemloop --help` imports no numerical library.
     if name in __all__:
-        from stemloop import api
-
-        return getattr(api, name)
+        return getattr(import_module("stemloop.formats.given" if name == "read" else f"stemloop.jobs.{name}.api"), name)
     raise AttributeError(f"module 'stemloop' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

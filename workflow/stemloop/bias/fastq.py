@@ -11,9 +11,9 @@ from numpy import uint64 as u64
 from xopen import xopen
 
 from stemloop.bias.kmers import NO_READS, Bytes, Reads
-from stemloop.errors import InputError, located
 from stemloop.formats.text import DAMAGED_DATA
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.errors import InputError, located
+from stemloop.runtime.jit import inlined, kernel
 
 _BLOCK = 1 << 22
 _NEWLINE, _RETURN, _SPACE, _AT, _PLUS = b"\n\r @+"
@@ -69,7 +69,7 @@ def _holds_no_newline(block: Bytes, start: int, stop: int) -> bool:
 
 
 @kernel
-def _first_stranger(block: Bytes, names: np.ndarray, other: Bytes, other_names: np.ndarray) -> int:
+def _first_unmatched_mate(block: Bytes, names: np.ndarray, other: Bytes, other_names: np.ndarray) -> int:
     """The first read whose mate has another name, or -1. Names end at a space, and may differ in a last 1, 2 or 3."""
     for number in range(len(names)):
         here, there = names[number], other_names[number]
@@ -115,7 +115,7 @@ def read_fastq(files: Sequence[Path], threads: int = 1) -> Iterator[tuple[Reads,
             if len(files) == 2:
                 if len(names[0]) != len(names[1]):
                     raise InputError("the mate files hold unequal numbers of reads")
-                if (stranger := _first_stranger(reads.letters, names[0], mates.letters, names[1])) >= 0:
+                if (stranger := _first_unmatched_mate(reads.letters, names[0], mates.letters, names[1])) >= 0:
                     raise InputError(f"read {done + stranger + 1:,} has different names in the mate files")
             done += len(reads.starts)
             yield reads, mates

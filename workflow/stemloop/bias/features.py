@@ -8,7 +8,7 @@ import RNA
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 from stemloop.structure.pairs import MIN_SPAN
 
 Floats = NDArray[Any]  # NumPy's annotations take the result of a weighted bincount for integers

@@ -12,7 +12,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.jit import inlined, kernel
 
 Bytes = NDArray[np.uint8]
 Counts = NDArray[np.int64]

@@ -10,7 +10,7 @@ from scipy import sparse, stats
 from stemloop.bias.features import Floats
 from stemloop.bias.kmers import Counts, Reads, count_kmers, ids_at
 from stemloop.bias.panel import Panel
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 LONGEST_FRAGMENT = 1500
 _STRANDED_SHARE = 0.8
@@ -50,7 +50,7 @@ def _median(counts: NDArray) -> int:
 
 
 @dataclass(frozen=True)
-class Library:
+class SequencingLibrary:
     tally: Tally
     strandedness: str  # the one used: forward, reverse or unstranded
     sense_share: float  # of first reads that run as the transcript does; NaN if there are too few
@@ -105,7 +105,7 @@ def _sense_share(panel: Panel, tally: Tally) -> float:
     return sense / (sense + antisense) if sense + antisense >= _FEWEST_TO_INFER else np.nan
 
 
-def _abundance(panel: Panel, library: Library) -> Floats:
+def _abundance(panel: Panel, library: SequencingLibrary) -> Floats:
     """The Poisson maximum-likelihood abundances, by expectation-maximisation."""
     exposure, counts = library.exposure(panel, 0), library.starts_by_seed(panel, 0)
     totals = np.maximum(exposure.sum(axis=0), 1e-9)
@@ -117,7 +117,7 @@ def _abundance(panel: Panel, library: Library) -> Floats:
     return abundance
 
 
-def _measured_lengths(panel: Panel, library: Library) -> Floats | None:
+def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None:
     """From pairs on each gene's main isoform, allowing that long fragments fit on it less often."""
     place, owner = np.zeros((2, 2, len(panel.seeds.text)), np.int64)
     lengths = np.array([0, *map(len, panel.sequences)])
@@ -136,13 +136,13 @@ def _measured_lengths(panel: Panel, library: Library) -> Floats | None:
     return weights / weights.sum() if pairs >= _FEWEST_TO_INFER else None
 
 
-def describe_library(panel: Panel, tally: Tally, declared: str, assumed_length: int) -> Library:
+def describe_library(panel: Panel, tally: Tally, declared: str, assumed_length: int) -> SequencingLibrary:
     """The reads decide strandedness. What was declared counts only where they are too few."""
     share = _sense_share(panel, tally)
     inferred = "forward" if share >= _STRANDED_SHARE else "reverse" if share <= 1 - _STRANDED_SHARE else "unstranded"
     assumed = stats.norm.pdf(np.arange(LONGEST_FRAGMENT + 1), assumed_length, assumed_length / 4)
     strandedness = declared if np.isnan(share) and declared != "auto" else inferred
-    library = Library(tally, strandedness, share, False, assumed / assumed.sum(), np.zeros(0))
+    library = SequencingLibrary(tally, strandedness, share, False, assumed / assumed.sum(), np.zeros(0))
     library = replace(library, abundance=_abundance(panel, library))
     if (measured := _measured_lengths(panel, library)) is None:
         return library

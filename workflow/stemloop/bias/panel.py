@@ -9,8 +9,8 @@ import numpy as np
 
 from stemloop.bias.kmers import NO_READS, Counts, KmerIndex, Reads, build_index, count_kmers, stranded_counts
 from stemloop.bias.reference import find_targets
-from stemloop.errors import InputError
 from stemloop.formats.annotation import Transcript
+from stemloop.runtime.errors import InputError
 
 MAX_RELATIVES = 2000  # bounds the index where a target holds a repeat; those that share most are kept
 _SEED_LENGTH, _SEED_OFFSET = 25, 6  # past the priming hexamer, where reads often differ from the transcript

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
+from stemloop.bias.coverage import TargetCoverage
 from stemloop.bias.features import Floats
-from stemloop.bias.profiles import Profile
 
 _SHIFTS = 499
 _RANDOM_CLUSTERINGS = 100
@@ -39,13 +39,13 @@ def fit_gaussians(x: Floats, modelling: Floats, sequencing: Floats) -> tuple[Flo
     return free_fit * modelling.sum(), fixed_fit, {"centre": centre, "width": abs(width)} | figures
 
 
-def _shift_test(profile: Profile, classes: np.ndarray) -> tuple[float, float]:
+def _shift_test(coverage: TargetCoverage, classes: np.ndarray) -> tuple[float, float]:
     """The K-S distance of sequencing from expected counts, and its rank among circular shifts of the residuals."""
-    kept = np.flatnonzero(profile.expected > 0)
-    if profile.target.bases is None:
+    kept = np.flatnonzero(coverage.expected > 0)
+    if coverage.target.bases is None:
         kept = np.random.default_rng(0).permutation(kept)
-    spread, classes = np.sqrt(profile.expected[kept]), classes[kept]
-    residuals, due = (profile.counts[kept] - spread**2) / spread, np.cumsum(np.bincount(classes, spread**2))
+    spread, classes = np.sqrt(coverage.expected[kept]), classes[kept]
+    residuals, due = (coverage.counts[kept] - spread**2) / spread, np.cumsum(np.bincount(classes, spread**2))
     distances = []
     for shift in np.unique(np.arange(_SHIFTS + 1) * len(kept) // (_SHIFTS + 1)):
         excess = np.cumsum(np.bincount(classes, spread * np.roll(residuals, shift)))
@@ -53,22 +53,22 @@ def _shift_test(profile: Profile, classes: np.ndarray) -> tuple[float, float]:
     return distances[0], float(np.mean(np.array(distances) >= distances[0]))
 
 
-def compare_distributions(profile: Profile, feature: str) -> tuple[pd.DataFrame, dict[str, float]]:
+def compare_distributions(coverage: TargetCoverage, feature: str) -> tuple[pd.DataFrame, dict[str, float]]:
     """One row for each class of `feature` ("gc" or "mfe"), and the fits and tests over them."""
-    values = np.round(100 * profile.target.gc, 2) if feature == "gc" else np.round(profile.target.mfe, 1)
+    values = np.round(100 * coverage.target.gc, 2) if feature == "gc" else np.round(coverage.target.mfe, 1)
     x, classes = np.unique(values + 0.0, return_inverse=True)
-    modelling, sequencing = np.bincount(classes, profile.target.modelling), np.bincount(classes, profile.counts)
+    modelling, sequencing = np.bincount(classes, coverage.target.modelling), np.bincount(classes, coverage.counts)
     free_fit, fixed_fit, figures = fit_gaussians(x, modelling, sequencing)
     shares = [np.cumsum(counts) / counts.sum() for counts in (modelling, sequencing)]
     with warnings.catch_warnings(action="ignore"):  # about the precision of an exact P value
         as_published = stats.ks_2samp(modelling / modelling.sum(), sequencing / sequencing.sum())
     figures |= {"paper_ks_z": as_published.statistic * np.sqrt(len(x) / 2), "paper_ks_p": as_published.pvalue}
-    figures["ks_distance"], figures["ks_p"] = _shift_test(profile, classes)
+    figures["ks_distance"], figures["ks_p"] = _shift_test(coverage, classes)
     table = {
         "value": x,
         "kmers": np.bincount(classes),
         "modelling": modelling,
-        "expected": np.bincount(classes, profile.expected),
+        "expected": np.bincount(classes, coverage.expected),
         "sequencing": sequencing,
         "modelling_share": shares[0],
         "sequencing_share": shares[1],

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from stemloop.errors import InputError, nearest
 from stemloop.formats.annotation import Span, Transcript, read_annotation, transcript_from_header
 from stemloop.formats.reference import read_reference, reverse_complement
+from stemloop.runtime.errors import InputError, nearest
 
 log = logging.getLogger(__name__)
 

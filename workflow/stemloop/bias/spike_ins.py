@@ -4,15 +4,15 @@ from itertools import product
 
 import numpy as np
 
+from stemloop.bias.coverage import Target, TargetCoverage
 from stemloop.bias.features import is_gc, window_mfe
 from stemloop.bias.kmers import stranded_counts
 from stemloop.bias.library import Tally
 from stemloop.bias.panel import Panel
-from stemloop.bias.profiles import Profile, Target
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
 from stemloop.formats.annotation import Transcript
-from stemloop.parallel import batches, ordered_map
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.parallel import batches, ordered_map
 
 MAX_VARIABLE_POSITIONS = 10
 
@@ -37,8 +37,8 @@ def spike_in_target(panel: Panel, threads: int) -> Target:
     return Target(0, model, True, panel.sequences, gc, mfe, np.ones(len(gc), np.int64), None)
 
 
-def spike_in_profile(panel: Panel, tally: Tally, target: Target) -> Profile:
+def spike_in_coverage(panel: Panel, tally: Tally, target: Target) -> TargetCoverage:
     counts = np.concatenate([stranded_counts(panel.index, tally.kmers, k, "both") for k in range(len(target.kmers))])
     if not counts.any():
         raise InputError("no read holds a whole spike-in; check the template in bias.spike_in")
-    return Profile(target, counts, np.ones(len(counts)), np.full(len(counts), counts.mean()), None, None)
+    return TargetCoverage(target, counts, np.ones(len(counts)), np.full(len(counts), counts.mean()), None, None)

@@ -12,9 +12,9 @@ from scipy import optimize, sparse
 from stemloop.bias.features import Floats, centred_means, is_gc
 from stemloop.bias.priming import around_starts
 from stemloop.bias.strands import Gene, deviance_r2
-from stemloop.errors import InputError
 from stemloop.models.start_network import fit_start_network
-from stemloop.parallel import ordered_map, progress
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.parallel import ordered_map, progress
 
 FOLDS = 5
 LINEAR, NETWORK = "all of these, linear", "network"

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from stemloop.bias.coverage import TargetCoverage
 from stemloop.bias.estimates import Estimate, Slope, Unevenness, fit_slope
 from stemloop.bias.features import Floats, centred_means, is_gc, mfe_by_base
 from stemloop.bias.priming import base_preferences, priming_scores
-from stemloop.bias.profiles import Profile
 
 FACTORS = ("any", "hexamer", "gc", "structure", "position")
 BIASED, NOT_FOUND, INCONCLUSIVE, TOO_THIN = "biased", "no bias found", "inconclusive", "too thin to test"
@@ -38,55 +38,55 @@ class Track:
         return np.bincount(self.bins, self.counts), np.bincount(self.bins, self.expected)
 
 
-def _causes_by_start(profile: Profile, span: int) -> dict[str, Floats]:
+def _causes_by_start(coverage: TargetCoverage, span: int) -> dict[str, Floats]:
     """[strand, p]: what the `span` bases from each start are like, and the place of their middle."""
-    bases = profile.target.bases
+    bases = coverage.target.bases
     assert bases is not None
     ahead = np.minimum(np.arange(len(bases)) + span // 2, len(bases) - 1)
     middles = np.array([ahead, len(bases) - 1 - ahead])
-    structure = -centred_means(mfe_by_base(profile.target.mfe, len(bases)), span - len(profile.target.kmers[0]) + 1)
+    structure = -centred_means(mfe_by_base(coverage.target.mfe, len(bases)), span - len(coverage.target.kmers[0]) + 1)
     return {"gc": centred_means(is_gc(bases), span)[middles], "structure": structure[middles], "position": middles}
 
 
-def fragment_track(profile: Profile, span: int) -> Track:
+def fragment_track(coverage: TargetCoverage, span: int) -> Track:
     """Fragments by their middle, so that both strands fall on one line. `span` is the length known of each."""
-    if profile.first_reads is None:
+    if coverage.first_reads is None:
         # Spike-ins have no order. In a random one, a shift of the residuals is a permutation.
-        order = np.random.default_rng(0).permutation(len(profile.counts))
-        causes = {"gc": profile.target.gc[order], "structure": -profile.target.mfe[order]}
-        per_bin = max(_BIN_FRAGMENTS * len(order) / max(profile.counts.sum(), 1), 1)
+        order = np.random.default_rng(0).permutation(len(coverage.counts))
+        causes = {"gc": coverage.target.gc[order], "structure": -coverage.target.mfe[order]}
+        per_bin = max(_BIN_FRAGMENTS * len(order) / max(coverage.counts.sum(), 1), 1)
         return Track(
             order,
-            profile.counts[order] * 1.0,
-            profile.expected[order],
+            coverage.counts[order] * 1.0,
+            coverage.expected[order],
             causes,
             (np.arange(len(order)) / per_bin).astype(int),
         )
-    judged = profile.first_reads.expected > 0
-    by_start = {name: values[judged] for name, values in _causes_by_start(profile, span).items()}
+    judged = coverage.first_reads.expected > 0
+    by_start = {name: values[judged] for name, values in _causes_by_start(coverage, span).items()}
     places, first, which = np.unique(by_start["position"], return_index=True, return_inverse=True)
-    counts, expected = (np.bincount(which, values[judged]) for values in vars(profile.first_reads).values())
+    counts, expected = (np.bincount(which, values[judged]) for values in vars(coverage.first_reads).values())
     bin_count = max(min(len(places) // _BIN_BASES, int(counts.sum()) // _BIN_FRAGMENTS), 1)
     bins = ((np.cumsum(expected) - expected / 2) * bin_count / max(expected.sum(), 1e-9)).astype(int)
     causes = {name: values[first] * 1.0 for name, values in by_start.items()}
     return Track(places, counts, expected, causes, np.unique(bins, return_inverse=True)[1])
 
 
-def _is_for_learning(profile: Profile) -> np.ndarray:
+def _is_for_learning(coverage: TargetCoverage) -> np.ndarray:
     """Half of each target teaches the priming preference and the other half tests it."""
-    assert profile.first_reads is not None
-    blocks = np.arange(profile.first_reads.observed.shape[1]) // _PRIMING_BLOCK % 2 == 0
-    return np.array([blocks, blocks]) | (not profile.target.is_reported)
+    assert coverage.first_reads is not None
+    blocks = np.arange(coverage.first_reads.observed.shape[1]) // _PRIMING_BLOCK % 2 == 0
+    return np.array([blocks, blocks]) | (not coverage.target.is_reported)
 
 
-def _fit_priming(profile: Profile, preferences: Floats, span: int) -> Slope | None:
-    assert profile.first_reads is not None and profile.target.bases is not None
-    kept = ~_is_for_learning(profile) & (profile.first_reads.expected > 0)
-    if not profile.first_reads.observed[kept].any():
+def _fit_priming(coverage: TargetCoverage, preferences: Floats, span: int) -> Slope | None:
+    assert coverage.first_reads is not None and coverage.target.bases is not None
+    kept = ~_is_for_learning(coverage) & (coverage.first_reads.expected > 0)
+    if not coverage.first_reads.observed[kept].any():
         return None
-    causes, scores = _causes_by_start(profile, span), priming_scores(profile.target.bases, preferences)
+    causes, scores = _causes_by_start(coverage, span), priming_scores(coverage.target.bases, preferences)
     held_fixed = [causes["gc"][kept], causes["position"][kept] * 1.0]
-    return fit_slope(profile.first_reads.observed[kept], profile.first_reads.expected[kept], scores[kept], held_fixed)
+    return fit_slope(coverage.first_reads.observed[kept], coverage.first_reads.expected[kept], scores[kept], held_fixed)
 
 
 def _fit_track(track: Track) -> Fits:
@@ -132,18 +132,20 @@ def _regions(track: Track, alpha: float) -> list[dict]:
     return regions
 
 
-def judge_sample(profiles: Sequence[Profile], span: int, min_fragments: int, alpha: float) -> dict[str, pd.DataFrame]:
+def judge_sample(
+    coverages: Sequence[TargetCoverage], span: int, min_fragments: int, alpha: float
+) -> dict[str, pd.DataFrame]:
     """The tables `tests` (by target), `verdicts` (all targets pooled) and `regions`."""
-    has_starts = profiles[0].first_reads is not None
-    preferences = base_preferences(profiles, [*map(_is_for_learning, profiles)]) if has_starts else None
+    has_starts = coverages[0].first_reads is not None
+    preferences = base_preferences(coverages, [*map(_is_for_learning, coverages)]) if has_starts else None
     factors = FACTORS if has_starts else ("any", "gc", "structure")
     tests, regions, fitted = [], [], {factor: [] for factor in factors}  # type: ignore[var-annotated]
-    for profile in (profile for profile in profiles if profile.target.is_reported):
-        track, name = fragment_track(profile, span), {"transcript": profile.target.model.id}
+    for coverage in (coverage for coverage in coverages if coverage.target.is_reported):
+        track, name = fragment_track(coverage, span), {"transcript": coverage.target.model.id}
         is_thin = track.counts.sum() < min_fragments or (has_starts and len(track.places) < _FEWEST_POSITIONS)
         fits = {} if is_thin else _fit_track(track)
         if preferences is not None and not is_thin:
-            fits["hexamer"] = _fit_priming(profile, preferences, span)
+            fits["hexamer"] = _fit_priming(coverage, preferences, span)
             regions += [name | region for region in _regions(track, alpha)]
         for factor in factors:
             row = name | {"factor": factor, "fragments": round(track.counts.sum()), "is_thin": is_thin}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from stemloop.config import Config
 from stemloop.datasets.homology_tools import blast_matches, cd_hit_representatives
+from stemloop.datasets.settings import QualityLimits
 from stemloop.datasets.similarity import nearest_neighbours
 from stemloop.formats.records import Record
 
@@ -22,16 +22,16 @@ class Dropped:
     length: int
 
 
-def quality_fault(record: Record, options: Config) -> Dropped | None:
+def quality_fault(record: Record, options: QualityLimits) -> Dropped | None:
     length = len(record.sequence)
     if record.fault:
         return Dropped(record.id, "unreadable", record.fault, length)
-    if not options["min_length"] <= length <= options["max_length"]:
+    if not options.min_length <= length <= options.max_length:
         return Dropped(
-            record.id, "length", f"its length is outside {options['min_length']} to {options['max_length']}", length
+            record.id, "length", f"its length is outside {options.min_length} to {options.max_length}", length
         )
     ambiguous = length - sum(map(record.sequence.count, "ACGU"))
-    if ambiguous > options["max_ambiguous"] * length:
+    if ambiguous > options.max_ambiguous * length:
         return Dropped(record.id, "ambiguous bases", f"it has {ambiguous} bases that are not A, C, G or U", length)
     return None
 
@@ -52,7 +52,7 @@ class Pool:
         ]
         self.records = [record for number, record in enumerate(self.records) if number not in reasons]
 
-    def add(self, records: Iterable[Record], options: Config) -> None:
+    def add(self, records: Iterable[Record], options: QualityLimits) -> None:
         for record in records:
             if fault := quality_fault(record, options):
                 self.dropped.append(fault)

@@ -13,9 +13,9 @@ from urllib.request import urlopen
 
 from xopen import xopen
 
-from stemloop.errors import InputError, located
 from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import DAMAGED_DATA, uncompressed_name
+from stemloop.runtime.errors import InputError, located
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.programs import run
+from stemloop.runtime.programs import run
 
 _TO_DNA = str.maketrans("URYSWKMBDHVIPX", "T" + "N" * 13)
 _HOLDOUT_COVERAGE = 0.8

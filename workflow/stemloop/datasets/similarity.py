@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from stemloop.datasets.words import Joined, word_profiles
+from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import encode
-from stemloop.parallel import batches
+from stemloop.runtime.parallel import batches
 
 _CELLS_PER_BLOCK, _CHECKED = 20_000_000, 8
 _ROUNDING = 1e-6
@@ -62,7 +62,7 @@ def close_neighbours(queries: Sequence[str], known: Sequence[str]) -> tuple[NDAr
     """
     sequences = [encode(sequence) for sequence in (*queries, *known)]
     k = 7 if np.median([*map(len, sequences)]) < 300 else 11
-    words = word_profiles(Joined.of(sequences), range(k))
+    words = word_vectors(Joined.of(sequences), range(k))
     of_known = words[len(queries) :].T.tocsr()
     nearest, identities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
     for rows in batches(range(len(queries)), lambda _: len(known), _CELLS_PER_BLOCK):

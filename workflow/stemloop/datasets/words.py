@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 
 
 class Joined(NamedTuple):
@@ -23,7 +23,9 @@ class Joined(NamedTuple):
 
 
 @kernel
-def _profiles(joined: Joined, offsets: NDArray[np.int64], alphabet: int, step: int) -> tuple[NDArray, NDArray, NDArray]:
+def _sparse_rows(
+    joined: Joined, offsets: NDArray[np.int64], alphabet: int, step: int
+) -> tuple[NDArray, NDArray, NDArray]:
     counts = np.zeros(alphabet ** len(offsets), np.int32)
     room = np.minimum(joined.stops - joined.starts, len(counts)).sum()
     shares, words, ends = (
@@ -50,7 +52,7 @@ def _profiles(joined: Joined, offsets: NDArray[np.int64], alphabet: int, step: i
     return shares[: ends[-1]].copy(), words[: ends[-1]].copy(), ends
 
 
-def word_profiles(joined: Joined, offsets: Iterable[int], alphabet: int = 4, step: int = 1) -> Any:
+def word_vectors(joined: Joined, offsets: Iterable[int], alphabet: int = 4, step: int = 1) -> Any:
     """[sequence, word]: the root of each word's share, so that rows have length 1.
 
     A word is the letters at those offsets from every `step`th place. One with a letter past the alphabet is no word.
@@ -58,4 +60,4 @@ def word_profiles(joined: Joined, offsets: Iterable[int], alphabet: int = 4, ste
     from scipy.sparse import csr_matrix
 
     pattern = np.array([*offsets])
-    return csr_matrix(_profiles(joined, pattern, alphabet, step), (len(joined.starts), alphabet ** len(pattern)))
+    return csr_matrix(_sparse_rows(joined, pattern, alphabet, step), (len(joined.starts), alphabet ** len(pattern)))

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 Bases = NDArray[np.uint8]  # A, C, G, U = 0 to 3; every other letter is UNKNOWN
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from stemloop.errors import InputError, located
 from stemloop.formats.gff import Feature, read_features
+from stemloop.runtime.errors import InputError, located
 
 log = logging.getLogger(__name__)
 

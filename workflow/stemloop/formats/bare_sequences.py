@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import dropwhile, groupby, pairwise
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import GAPS, LETTERS, looks_like_sequence
 from stemloop.formats.notation import END_MARK, START_MARK, is_unavailable, read_notation
+from stemloop.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
 

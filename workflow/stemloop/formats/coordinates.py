@@ -9,10 +9,10 @@ import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import clean_sequence
 from stemloop.formats.suffixes import COORDINATE_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
+from stemloop.runtime.errors import InputError, located
 
 # N is the base's atom that joins the sugar: N9 of a purine, N1 of a pyrimidine.
 ATOMS = ("P", "C4'", "C1'", "N", "C2", "C4", "C6", "O5'", "C5'", "C3'", "O3'")

@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 PairTable = NDArray[np.int32]  # each base's partner, counted from 0, or UNPAIRED
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from stemloop.errors import InputError, located, nearest
 from stemloop.formats.alphabet import clean_sequence, looks_like_sequence
 from stemloop.formats.dotbracket import Constraint
 from stemloop.formats.fasta import split_entries
@@ -17,6 +16,7 @@ from stemloop.formats.probing_folders import reactivity_files, rna_names
 from stemloop.formats.records import Record
 from stemloop.formats.suffixes import CONSTRAINT_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
+from stemloop.runtime.errors import InputError, located, nearest
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from stemloop.errors import InputError
 from stemloop.formats.text import read_lines
+from stemloop.runtime.errors import InputError
 
 _GTF_ATTRIBUTE = re.compile(r'(\w+)\s+(?:"([^"]*)"|([^;\s]+))')
 _GFF_ATTRIBUTES = re.compile(r"\s*[\w.-]+\s*=")

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from pathlib import Path
 
-from stemloop.errors import InputError, located
 from stemloop.formats.reader import make_ids_unique, stream_records
 from stemloop.formats.records import Record
+from stemloop.runtime.errors import InputError, located
 
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"}
 # In order of preference: label=X anywhere, all that follows the id, or the last field between bars.

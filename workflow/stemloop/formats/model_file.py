@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 LOOP_FORMAT, TVAE_FORMAT = "stemloop loop model", "stemloop tvae model"
 ENCODER_FORMAT, TASK_FORMAT, GEOMETRY_FORMAT = "stemloop encoder", "stemloop task model", "stemloop geometry network"

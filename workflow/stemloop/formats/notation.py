@@ -2,8 +2,8 @@
 
 import re
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import GAPS
+from stemloop.runtime.errors import InputError
 
 _PLAIN = b"ACGUTNacgutn" + GAPS.encode()
 _PRIME = "['`\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}\N{ACUTE ACCENT}\u02b9\u02bc]"

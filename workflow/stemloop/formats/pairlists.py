@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from stemloop.errors import InputError, located
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.fasta import without_energy
 from stemloop.formats.records import Record, record_place, try_record
+from stemloop.runtime.errors import InputError, located
 
 CT_LINE = re.compile(r"\s*(\d+)\s+(\S)\s+\d+\s+\d+\s+(\d+)\s+-?\d+(\s+[-\d.]+)*\s*$")
 BPSEQ_LINE = re.compile(r"\s*(\d+)\s+([^\s\d])\s+(\d+)\s*$")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import clean_sequence
+from stemloop.runtime.errors import InputError
 
 _LINE = re.compile(r"\s*(\d+)\s+([A-Za-z])((?:\s+\d+:[\d.]+(?:[eE][-+]?\d+)?)*)\s*")
 

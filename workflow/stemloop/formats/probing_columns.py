@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import dropwhile
 from operator import not_
 
-from stemloop.errors import InputError, located
 from stemloop.formats.probing_tables import is_known_heading
 from stemloop.formats.reactivities import ProbingData, is_value, parse_position, parse_value, split_cells
+from stemloop.runtime.errors import InputError, located
 
 _COMMENT = re.compile(r"^```.*|^\W*#.*|\s#(?!N/A|[A-Z/0]+[!?]).*")  # spreadsheets' error values begin with # too
 

@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 import numpy as np
 
-from stemloop.errors import InputError, located
 from stemloop.formats.probing_columns import read_probing_columns
 from stemloop.formats.probing_tables import (
     find_probing_header,
@@ -16,6 +15,7 @@ from stemloop.formats.probing_tables import (
 from stemloop.formats.reactivities import ProbingData, as_reactivity
 from stemloop.formats.records import Record
 from stemloop.formats.rna_framework import is_rna_framework, read_rna_framework
+from stemloop.runtime.errors import InputError, located
 
 LINES_TO_TELL_FORMAT = 200
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from stemloop.errors import InputError
 from stemloop.formats.probing_files import LINES_TO_TELL_FORMAT
 from stemloop.formats.probing_tables import find_probing_header
 from stemloop.formats.reactivities import is_value, parse_position, split_cells
 from stemloop.formats.rna_framework import is_rna_framework
 from stemloop.formats.suffixes import REACTIVITY_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
+from stemloop.runtime.errors import InputError
 
 log = logging.getLogger(__name__)
 

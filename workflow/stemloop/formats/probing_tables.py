@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
-from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import looks_like_sequence
 from stemloop.formats.reactivities import (
     ProbingData,
@@ -26,6 +25,7 @@ from stemloop.formats.tables import (
     split_line,
     table_rows,
 )
+from stemloop.runtime.errors import InputError, located
 
 # Best first. ShapeMapper leaves Norm_profile out where it cannot normalise, and then reports HQ_profile itself.
 _RANKED = (

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import clean_sequence
 from stemloop.formats.records import Reactivity
+from stemloop.runtime.errors import InputError
 
 _MISSING_BELOW = -500  # RNAstructure's rule; files write -999
 _NO_VALUE = {"", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}"}

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from stemloop.errors import InputError, located
 from stemloop.formats.fasta import read_bprna, read_fasta, read_seq
 from stemloop.formats.pairlists import BPSEQ_LINE, CT_LINE, read_bpseq, read_ct
 from stemloop.formats.probing_files import holds_probing_data, read_probed_records
@@ -17,6 +16,7 @@ from stemloop.formats.standard_formats import read_standard, standard_format
 from stemloop.formats.stockholm import read_stockholm
 from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
+from stemloop.runtime.errors import InputError, located
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import GAPS, clean_sequence
 from stemloop.formats.dotbracket import Constraint, PairTable, parse_structure, restrict
 from stemloop.formats.notation import is_unavailable, read_notation
 from stemloop.formats.text import decoded, tidy_name
+from stemloop.runtime.errors import InputError
 
 Reactivity = NDArray[np.float64]  # one value a base; NaN where there is none
 

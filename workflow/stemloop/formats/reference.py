@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import LETTERS
 from stemloop.formats.text import read_lines
+from stemloop.runtime.errors import InputError, located
 
 _TO_DNA = str.maketrans(LETTERS.lower() + "U", LETTERS.replace("U", "T") + "T", " \t-.")
 _FOREIGN = re.compile(f"[^{LETTERS}]")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from xml.etree import ElementTree
 
-from stemloop.errors import InputError, located
 from stemloop.formats.reactivities import ProbingData, parse_value
+from stemloop.runtime.errors import InputError, located
 
 
 def is_rna_framework(top: Sequence[str]) -> bool:

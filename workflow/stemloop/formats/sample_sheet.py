@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from stemloop.errors import InputError, located, nearest
 from stemloop.formats.tables import Columns, Header, find_header, split_line, table_rows
 from stemloop.formats.text import read_lines, tidy_name
+from stemloop.runtime.errors import InputError, located, nearest
 
 _COLUMNS: Columns = {
     "sample": ("sample", "samplename", "sampleid", "name", "id"),

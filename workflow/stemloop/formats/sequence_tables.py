@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import looks_like_sequence
 from stemloop.formats.bare_sequences import holds_bases, is_numbered_paste, is_only_bases, looks_wrapped
 from stemloop.formats.reactivities import parse_reactivity_cell
@@ -22,6 +21,7 @@ from stemloop.formats.tables import (
     table_rows,
 )
 from stemloop.formats.text import tidy_name
+from stemloop.runtime.errors import InputError, located
 
 _COLUMNS: Columns = {
     "id": ("id", "name", "seqid", "seqname", "sequenceid", "sequencename", "rnaid", "identifier", "accession"),

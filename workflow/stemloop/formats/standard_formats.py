@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO, Any, cast
 
-from stemloop.errors import InputError
 from stemloop.formats.records import Record, try_record
+from stemloop.runtime.errors import InputError
 
 _LINES_OF_TITLE = 20
 _FIRST_LINES = {

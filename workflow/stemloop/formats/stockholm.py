@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from stemloop.errors import InputError, located
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.records import Record, try_record
+from stemloop.runtime.errors import InputError, located
 
 
 @dataclass

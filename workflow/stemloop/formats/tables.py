@@ -9,9 +9,9 @@ from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
-from stemloop.errors import InputError, located
 from stemloop.formats.text import UNDECODED_BYTE, decoded
 from stemloop.formats.workbook import SHEET_END, split_sheets
+from stemloop.runtime.errors import InputError, located
 
 log = logging.getLogger(__name__)
 

@@ -12,9 +12,10 @@ from typing import Any
 from isal import igzip_lib
 from xopen import xopen
 
-from stemloop.errors import InputError
 from stemloop.formats.workbook import WORKBOOK_SUFFIXES, workbook_lines
 from stemloop.paths import RUN_RECORD
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.files import LOGS, WORK
 
 log = logging.getLogger(__name__)
 
@@ -91,11 +92,17 @@ def files_in(inputs: Iterable[Path], suffixes: Collection[str], *, quiet: bool =
     return files
 
 
+def _holds_our_results(folder: Path) -> bool:
+    """They may lie among the inputs, as when those are the working directory."""
+    is_intermediate = folder.parts[-2:] in (WORK.parts, LOGS.parts) and (folder.parents[1] / ".snakemake").is_dir()
+    return is_intermediate or (folder / RUN_RECORD).exists()
+
+
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$")) or path.name == "__MACOSX":  # ~$ marks a workbook as open in Excel
             continue
         if not path.is_dir():
             yield path
-        elif not (path / RUN_RECORD).exists():  # our own results, written beside the input
+        elif not _holds_our_results(path):
             yield from _walk(path)

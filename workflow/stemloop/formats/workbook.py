@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 SHEET_END = "#\f"  # with the sheet's name, follows each of several sheets; text readers take it for a comment

@@ -1,1 +1,1 @@
-"""Whole jobs, from input files to result files. The rules and the command both call these."""
+"""One package for each section of the config. `config.schema.yaml` lists them."""

@@ -7,14 +7,13 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from stemloop.config import Config
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
 from stemloop.formats.records import Record, length_of
 from stemloop.models.devices import choose_device
 from stemloop.models.encoders import Encoder, load_encoder
 from stemloop.models.encoding import encode_rnas
-from stemloop.parallel import batches, progress
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.parallel import batches, progress
 
 MAX_LENGTH, MAX_MATRIX_LENGTH = 1_000_000, 10_000
 _BASES_AT_ONCE, _MAPPED_AT_ONCE = 100_000, 3000
@@ -36,9 +35,9 @@ class Embedded:
         return None if self.maps is None else self.maps[0]
 
 
-def ready_encoder(options: Config, threads: int) -> Encoder:
+def ready_encoder(encoder: str, device: str, threads: int) -> Encoder:
     torch.set_num_threads(threads)
-    return load_encoder(options["encoder"]).to(choose_device(options["device"]))
+    return load_encoder(encoder).to(choose_device(device))
 
 
 def embed_records(

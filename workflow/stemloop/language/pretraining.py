@@ -1,6 +1,7 @@
 """Training an encoder to recover masked bases."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,17 +9,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stemloop.config import Config
 from stemloop.datasets.corpus import Corpus
 from stemloop.formats.alphabet import UNKNOWN, Bases
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.language.masking import Mask, corrupted, guided_ratio, pair_match, random_mask
+from stemloop.language.settings import Pretraining
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.encoders.base import MASK
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.encoding import encode_rnas
 from stemloop.models.training import Schedule, seed_step, train
-from stemloop.parallel import batches
+from stemloop.runtime.parallel import batches
 
 _VALIDATED_AT_ONCE = 50_000
 
@@ -59,7 +60,7 @@ def _mask(structure: PairTable, is_guided: bool, rng: np.random.Generator) -> Ma
 
 
 @torch.no_grad()
-def recovery(model: MaskedModel, valid: Corpus) -> list[Config]:
+def recovery(model: MaskedModel, valid: Corpus) -> list[dict[str, Any]]:
     """How well masked bases are recovered, by what the structure leaves in view."""
     rows = []
     for with_partners in (False, True):
@@ -78,13 +79,13 @@ def recovery(model: MaskedModel, valid: Corpus) -> list[Config]:
 
 
 def pretrain(
-    model: MaskedModel, corpus: Corpus, valid: Corpus, options: Config, checkpoint: Checkpoint
+    model: MaskedModel, corpus: Corpus, valid: Corpus, options: Pretraining, checkpoint: Checkpoint
 ) -> list[tuple[int, float, float]]:
     def batch_loss(step: int) -> Tensor:
-        rng = seed_step(options["seed"], step)
+        rng = seed_step(options.seed, step)
         # Both kinds of masking make the same draws, so an ablation sees the same RNAs.
-        is_guided = rng.random() < guided_ratio(step, options["steps"]) and options["masking"] == "sgmlm"
-        numbers = rng.integers(len(corpus), size=max(options["batch"] // options["processes"], 1))
+        is_guided = rng.random() < guided_ratio(step, options.steps) and options.masking == "sgmlm"
+        numbers = rng.integers(len(corpus), size=max(options.batch // options.processes, 1))
         rnas, structures = zip(*(corpus.draw(k, model.encoder.max_length, rng) for k in numbers), strict=True)
         masks = [_mask(structure, is_guided, rng) for structure in structures]
         return model([corrupted(rna, mask, rng) for rna, mask in zip(rnas, masks, strict=True)], rnas, masks)[0].mean()
@@ -94,6 +95,6 @@ def pretrain(
         batch_loss,
         Schedule.of(options),
         lambda: float(np.concatenate([losses for losses, *_ in _guesses(model, valid, False)]).mean()),
-        muon_matrices=model.encoder.layer_matrices() if options["optimiser"] == "muon" else (),
+        muon_matrices=model.encoder.layer_matrices() if options.optimiser == "muon" else (),
         checkpoint=checkpoint,
     )

@@ -12,7 +12,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from stemloop.errors import InputError
+from stemloop.runtime.errors import InputError
 
 
 @dataclass

@@ -5,9 +5,9 @@ import os
 import torch
 from torch import nn
 
-from stemloop.errors import InputError
 from stemloop.formats.model_file import Tensors
 from stemloop.models.gpus import gpu_fault, too_few_gpus
+from stemloop.runtime.errors import InputError
 
 
 def choose_device(device: str, count: int = 1) -> torch.device:

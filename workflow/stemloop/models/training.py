@@ -2,8 +2,8 @@
 
 import copy
 import logging
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from torch import Tensor, distributed, nn
 
 from stemloop.models.checkpoints import Checkpoint, Progress
 from stemloop.models.muon import Muon
+from stemloop.models.settings import Training
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +30,14 @@ class Schedule:
     patience: int | None = None  # validations without a new best before stopping
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Schedule":
-        """From a section's keys of the same names."""
-        return cls(**{field.name: options[field.name] for field in fields(cls) if field.name in options})
+    def of(cls, settings: Training) -> "Schedule":
+        return cls(
+            settings.steps,
+            settings.learning_rate,
+            settings.weight_decay,
+            validate_every=settings.validate_every,
+            patience=settings.patience,
+        )
 
     def rate(self, step: int) -> float:
         share = min(20 * step / self.steps, 1 - (step - 1) / self.steps) if self.decays else 1

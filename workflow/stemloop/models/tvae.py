@@ -5,7 +5,6 @@ to them: it is inferred from the true structure in training, and drawn from its 
 form it is inferred from the sequence, and the decoder alone predicts.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -14,28 +13,12 @@ from torch.nn import functional
 
 from stemloop.models.encoders import Encoder
 from stemloop.models.encoding import encode_rnas
+from stemloop.models.settings import Architecture
 from stemloop.models.tvae_layers import Beliefs, Graph, Layer, attention_mask, with_neighbours
 
 EMPTY_PLACE = 5  # after A, C, G, U and any other base
 _LEAST_DECODED = 0.01  # the conditional decoder chooses among pairs that the encoder gives this chance
 _EARLY_LAYER_WEIGHT = 0.15
-
-
-@dataclass(frozen=True)
-class Architecture:
-    width: int
-    pair_width: int
-    heads: int
-    encoder_layers: int
-    decoder_layers: int
-    decoder_width: int
-    latent_width: int
-    span: int
-    span_growth: float
-    dropout: float
-    conditional: bool
-    messages: bool
-    loss: str  # "softmax" for each base, or "mae" of a sigmoid for each pair
 
 
 class Batch(NamedTuple):

@@ -9,14 +9,15 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError, located
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
 from stemloop.formats.records import Reactivity, Record
 from stemloop.predictors.base import BatchPredictor, Ensemble, Query
 from stemloop.predictors.loading import load_predictor
-from stemloop.predictors.muses import Opinions
+from stemloop.predictors.muses import MemberProbabilities
+from stemloop.predictors.settings import FoldSettings
 from stemloop.predictors.windows import predict_in_windows
+from stemloop.runtime.errors import InputError, located
 from stemloop.structure.decoders import Decoder, mea
 from stemloop.structure.ensembles import conformations, psdi
 from stemloop.structure.pairs import formable_part, to_dotbrackets
@@ -29,30 +30,13 @@ MAX_SAMPLED_BASES = 500_000_000
 _USUAL_HIGH_REACTIVITY = (0.25, 5.0)
 
 
-@dataclass(frozen=True)
-class FoldSettings:
-    """The keys of the `fold` section that decide a result. Its schema describes them."""
-
-    method: str
-    model: str | None
-    families: list[str]
-    style: str
-    decoder: str
-    phi: float | None
-    gamma: float | None
-    samples: int
-    window: int
-    probe: str
-    rescale_reactivities: bool
-    device: str
-    seed: int
-
-    def decoder_over(self, default: Decoder) -> Decoder:
-        name = None if self.decoder == "auto" else self.decoder
-        if name is None and (self.phi is None) != (self.gamma is None):
-            name = "mea" if self.phi is None else "gha"  # a threshold asks for its own decoder
-        chosen: dict[str, Any] = {"name": name, "phi": self.phi, "gamma": self.gamma}
-        return replace(default, **{key: value for key, value in chosen.items() if value is not None})
+def chosen_decoder(settings: FoldSettings, default: Decoder) -> Decoder:
+    """The method's own decoder, with what the settings change."""
+    name = None if settings.decoder == "auto" else settings.decoder
+    if name is None and (settings.phi is None) != (settings.gamma is None):
+        name = "mea" if settings.phi is None else "gha"  # a threshold asks for its own decoder
+    chosen: dict[str, Any] = {"name": name, "phi": settings.phi, "gamma": settings.gamma}
+    return replace(default, **{key: value for key, value in chosen.items() if value is not None})
 
 
 @dataclass(frozen=True)
@@ -119,7 +103,9 @@ def _pair_stranded_bases(samples: NDArray[np.int32], pairs: PairProbabilities, c
     required = ~constraint.may_stay_unpaired
     for sample in samples:
         if (sample[required] == UNPAIRED).any():
-            sample[:] = mea(Opinions.of([PairProbabilities.certain(sample), pairs]).blend([0.9, 0.1]), 1.0, required)
+            sample[:] = mea(
+                MemberProbabilities.of([PairProbabilities.certain(sample), pairs]).blend([0.9, 0.1]), 1.0, required
+            )
 
 
 def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.int32]) -> PairProbabilities:
@@ -133,7 +119,7 @@ def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.
     )
 
 
-class Folder:
+class StructurePredictor:
     """Folds records under one set of settings."""
 
     def __init__(self, settings: FoldSettings) -> None:
@@ -142,7 +128,7 @@ class Folder:
             settings.method, settings.model, settings.families, settings.style, settings.device
         )
         self._takes_batches = isinstance(self.predictor, BatchPredictor)
-        self.decoder = settings.decoder_over(self.predictor.decoder)
+        self.decoder = chosen_decoder(settings, self.predictor.decoder)
 
     def __call__(
         self, records: Sequence[Record], advance: Callable[[int], object] = lambda bases: None

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stemloop.errors import InputError
 from stemloop.formats.model_file import LOOP_FORMAT, TVAE_FORMAT, read_model
 from stemloop.paths import BUNDLED_MODELS
 from stemloop.predictors.base import Predictor
+from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ _WEIGHT_STEPS = {1: 1, 2: 10, 3: 10, 4: 6}  # by number of members; 4 for more
 
 
 @dataclass(frozen=True)
-class Opinions:
+class MemberProbabilities:
     """Each member's probability (rows) of every pair that any of them gives a chance."""
 
     length: int
@@ -26,7 +26,7 @@ class Opinions:
     p: NDArray[np.float64]
 
     @classmethod
-    def of(cls, members: Sequence[PairProbabilities]) -> "Opinions":
+    def of(cls, members: Sequence[PairProbabilities]) -> "MemberProbabilities":
         length = members[0].length
         keys = [member.i.astype(np.int64) * length + member.j for member in members]
         distinct = np.unique(np.concatenate(keys))
@@ -50,12 +50,12 @@ def weight_grid(members: int) -> list[tuple[float, ...]]:
 
 
 def score_weights(
-    sets: Sequence[Sequence[tuple[Opinions, PairTable]]], weights: Sequence[float]
+    sets: Sequence[Sequence[tuple[MemberProbabilities, PairTable]]], weights: Sequence[float]
 ) -> tuple[float, float]:
     """The best mean F1 over GAMMAS, with every set counting the same, and that gamma."""
     by_set = []
     for rnas in sets:
-        blends = ((opinions.blend(weights), known) for opinions, known in rnas)
+        blends = ((by_member.blend(weights), known) for by_member, known in rnas)
         by_set.append(np.mean([[f1(mea(pairs, gamma), known) for gamma in GAMMAS] for pairs, known in blends], axis=0))
     means = np.mean(by_set, axis=0)
     return float(means.max()), GAMMAS[int(means.argmax())]

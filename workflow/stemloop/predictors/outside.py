@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from stemloop.errors import located
 from stemloop.formats.posteriors import read_posteriors
 from stemloop.formats.reader import stream_file
 from stemloop.formats.records import Record
 from stemloop.formats.suffixes import POSTERIOR_SUFFIXES, PREDICTION_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
 from stemloop.predictors.matching import Prediction, match_predictions
-from stemloop.programs import run
+from stemloop.runtime.errors import located
+from stemloop.runtime.programs import run
 from stemloop.structure.probabilities import PairProbabilities
 
 

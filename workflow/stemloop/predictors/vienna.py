@@ -3,9 +3,9 @@
 import numpy as np
 import RNA
 
-from stemloop.errors import InputError
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable, parse_structure
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
+from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.jit import kernel
 from stemloop.predictors.base import Ensemble, Predictor, Query
+from stemloop.runtime.jit import kernel
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 from stemloop.structure.windows import window_starts
 

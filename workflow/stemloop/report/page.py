@@ -5,16 +5,15 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from stemloop.provenance import read_run_record
+from stemloop.runtime.provenance import read_run_record
 
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, undefined=StrictUndefined
-)
-_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+_SHARED_TEMPLATES = Path(__file__).parent / "templates"
 
 
-def write_page(report: Path, name: str, record: Path | None, data: Any, **context: Any) -> None:
-    """Fill `name`.html. Its script, `name`.js, finds `data` as DATA."""
-    run = record and read_run_record(record)
-    page = _TEMPLATES.get_template(f"{name}.html").render(name=name, run=run, data=data, **context)
-    report.write_text(page, encoding="utf-8")
+def write_page(report: Path, folder: Path, record: Path | None, data: Any, **context: Any) -> None:
+    """Fill the `report.html` in a job's `folder`. Its script, `report.js`, finds `data` as DATA."""
+    loader = FileSystemLoader([folder, _SHARED_TEMPLATES])
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    context = {"name": folder.name, "run": record and read_run_record(record), "data": data} | context
+    report.write_text(templates.get_template("report.html").render(context), encoding="utf-8")

@@ -1,12 +1,11 @@
-"""The reports that only plot their job's tables."""
+"""Tables as a report's script takes them."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from stemloop.formats.frames import read_frame, records
-from stemloop.report.page import write_page
 
 
-def write_report(report: Path, record: Path, tables: Sequence[Path], page: str) -> None:
-    """The page gets each table under its file's name."""
-    write_page(report, page, record, {table.stem: records(read_frame(table)) for table in tables})
+def rows_by_name(*tables: Path) -> dict[str, list[dict[str, Any]]]:
+    """Each table's rows, under its file's name without the ending."""
+    return {table.stem: records(read_frame(table)) for table in tables}

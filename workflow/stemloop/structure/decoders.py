@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 from stemloop.structure.pairs import best_nested
 from stemloop.structure.probabilities import PairProbabilities
 

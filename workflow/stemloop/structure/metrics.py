@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 
 
 def f1(predicted: PairTable, reference: PairTable) -> float:

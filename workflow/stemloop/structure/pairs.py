@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import CAN_PAIR, Bases
 from stemloop.formats.dotbracket import CLOSING, OPENING, UNPAIRED, PairTable
-from stemloop.jit import kernel
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.jit import kernel
 
 MIN_SPAN = 4  # a hairpin holds three bases or more
 

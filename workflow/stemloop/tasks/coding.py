@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.datasets.words import Joined, word_profiles
+from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import UNKNOWN
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.jit import inlined, kernel
 
 _AUG, _STOPS = 14, (48, 50, 56)  # codons as numbers in base 4
 _SURELY_CODING = 600  # bases; chance seldom leaves an ORF this long
@@ -65,7 +65,7 @@ def codon_pair_scores(rnas: Joined) -> NDArray[np.float64]:
 
     def shares(stretches: Joined, step: int) -> NDArray[np.float64]:
         sizes = (stretches.stops - stretches.starts) / step
-        counts = sizes @ word_profiles(stretches, range(6), step=step).power(2) + 0.5
+        counts = sizes @ word_vectors(stretches, range(6), step=step).power(2) + 0.5
         return counts / counts.sum()
 
     starts, stops = reading_frames(rnas)[:, 0].T

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from stemloop.datasets.words import Joined, word_profiles
+from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import UNKNOWN
 from stemloop.tasks.coding import coding_stretches, open_reaches, reading_frames
 from stemloop.tasks.inputs import Rnas
@@ -18,11 +18,11 @@ _PLACED_REACH, _SIDE = 40, 100
 
 
 def _kmers(items: Joined, longest: int, alphabet: int = 4) -> list[Any]:
-    return [word_profiles(items, range(k), alphabet) for k in range(1, longest + 1)]
+    return [word_vectors(items, range(k), alphabet) for k in range(1, longest + 1)]
 
 
 def _length_gc(rnas: Rnas) -> list[Any]:
-    shares = word_profiles(rnas.letters, [0]).toarray() ** 2
+    shares = word_vectors(rnas.letters, [0]).toarray() ** 2
     return [np.column_stack([np.log(rnas.lengths), shares[:, 1] + shares[:, 2]])]
 
 
@@ -41,7 +41,7 @@ def _codons(rnas: Rnas) -> list[Any]:
         frame = Joined(rnas.letters.letters, starts.copy(), stops.copy())
         size = sparse.diags(np.minimum((stops - starts) / 600, 1) ** 0.5, dtype=np.float32)
         blocks += [
-            size @ word_profiles(frame, offsets, step=3) for offsets in ([0], [1], [2], [2, 3], range(3), range(6))
+            size @ word_vectors(frame, offsets, step=3) for offsets in ([0], [1], [2], [2, 3], range(3), range(6))
         ]
     return blocks
 
@@ -52,7 +52,7 @@ def _starts(rnas: Rnas) -> list[Any]:
     opened, closed = reading_frames(rnas.letters)[:, 0].T.copy()
     context = (Joined(letters, *(np.clip(opened + end, starts, stops) for end in (at, at + 1))) for at in range(-6, 6))
     outside = Joined(letters, starts, opened), Joined(letters, closed, stops)
-    return [*(0.15 * word_profiles(own, [0]) for own in context), *(0.5 * k for own in outside for k in _kmers(own, 3))]
+    return [*(0.15 * word_vectors(own, [0]) for own in context), *(0.5 * k for own in outside for k in _kmers(own, 3))]
 
 
 def _around_centre(items: Joined, low: int, high: int) -> Joined:
@@ -64,7 +64,7 @@ def _placed(rnas: Rnas, longest: int) -> list[Any]:
     """The word at each place near the centre."""
     reach = _PLACED_REACH // 2 if rnas.by_site else _PLACED_REACH
     stretches = ((k, place) for k in range(1, longest + 1) for place in range(-reach, reach + 2 - k))
-    return [0.2 * word_profiles(_around_centre(rnas.letters, at, at + k), range(k)) for k, at in stretches]
+    return [0.2 * word_vectors(_around_centre(rnas.letters, at, at + k), range(k)) for k, at in stretches]
 
 
 def _flanks(rnas: Rnas) -> list[Any]:
@@ -77,7 +77,7 @@ def _sides(rnas: Rnas) -> list[Any]:
     """An exon on either side of the centre shows in its hexamers, and in a frame without stops."""
     sides = (_around_centre(rnas.letters, low, high) for low, high in ((-_SIDE, -4), (4, _SIDE)))
     return [
-        *(word_profiles(side, range(k)) for side in sides for k in (5, 6)),
+        *(word_vectors(side, range(k)) for side in sides for k in (5, 6)),
         0.2 * np.log1p(open_reaches(rnas.letters)),
     ]
 
@@ -95,7 +95,7 @@ def _structure(rnas: Rnas) -> list[Any]:
     both = rnas.letters._replace(
         letters=np.where(rnas.letters.letters < UNKNOWN, 4 * rnas.states.letters + rnas.letters.letters, 12)
     )
-    shapes = (word_profiles(rnas.states, range(0, 5 * step, step), 3) for step in (1, 3, 8))
+    shapes = (word_vectors(rnas.states, range(0, 5 * step, step), 3) for step in (1, 3, 8))
     return [*_kmers(both, 3, 12), *shapes]
 
 
@@ -105,7 +105,7 @@ _BLOCKS: dict[str, Callable[[Rnas], list[Any]]] = {
     "frame_sizes": _frame_sizes,
     "short_kmers": lambda rnas: _kmers(rnas.letters, 3),
     "kmers": lambda rnas: _kmers(rnas.letters, 6),
-    "spaced": lambda rnas: [word_profiles(rnas.letters, offsets) for offsets in _SPACED],
+    "spaced": lambda rnas: [word_vectors(rnas.letters, offsets) for offsets in _SPACED],
     "codons": _codons,
     "placed_bases": lambda rnas: _placed(rnas, 1),
     "placed": lambda rnas: _placed(rnas, 3),

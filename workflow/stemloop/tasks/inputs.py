@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from stemloop.datasets.words import Joined
 from stemloop.formats.alphabet import UNKNOWN, Bases, encode
-from stemloop.parallel import batches, ordered_map
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.windows import predict_in_windows
+from stemloop.runtime.parallel import batches, ordered_map
 
 SITE_REACH = 20  # bases on each side of a site that the cheap models see
 _FOLDING_WINDOW, _FOLDED_AT_ONCE = 300, 30_000

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.config import Config
 from stemloop.formats.model_file import Tensors
 from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.problem import Problem
@@ -19,7 +18,7 @@ _MOST_SITES = 60_000
 class Stored:
     """A trained model, as it lies in a file."""
 
-    settings: Config
+    settings: dict[str, Any]  # as JSON
     arrays: Tensors
 
     def scores(self, rnas: Rnas) -> NDArray:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.model_file import TASK_FORMAT, below, grouped, read_model, write_model
-from stemloop.parallel import batches, library_threads, progress
 from stemloop.predictors.loop.model import LoopModel
+from stemloop.runtime.parallel import batches, library_threads, progress
 from stemloop.tasks.blend import Blend
 from stemloop.tasks.inputs import Reading, Rnas
 from stemloop.tasks.member import Stored

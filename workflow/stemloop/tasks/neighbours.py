@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.datasets.words import Joined, word_profiles
+from stemloop.datasets.words import Joined, word_vectors
 from stemloop.predictors.homology.alignment import GAP_OPENING, SUBSTITUTION, Columns
 from stemloop.predictors.homology.screen import LANES, screen
 from stemloop.tasks.inputs import Rnas
@@ -36,12 +36,12 @@ class Neighbours(Stored):
     def scores(self, rnas: Rnas) -> NDArray:
         known, columns = self._known
         lengths, rows = known.stops - known.starts, []
-        of_known = [word_profiles(known, word).T.tocsr() for word in _WORDS]
+        of_known = [word_vectors(known, word).T.tocsr() for word in _WORDS]
         for first in range(0, len(rnas), _QUERIES_AT_ONCE):
             part = slice(first, first + _QUERIES_AT_ONCE)
             queries = Joined.of([bases[:_LONGEST] for bases in rnas.bases[part]])
             shared = sum(
-                (word_profiles(queries, word) @ own).toarray() for word, own in zip(_WORDS, of_known, strict=True)
+                (word_vectors(queries, word) @ own).toarray() for word, own in zip(_WORDS, of_known, strict=True)
             )
             for bases, pairing, likeness in zip(rnas.bases[part], rnas.pairing[part], np.asarray(shared), strict=True):
                 length = min(len(bases), _LONGEST)

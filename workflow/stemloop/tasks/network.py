@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stemloop.config import Config
 from stemloop.formats.alphabet import UNKNOWN
 from stemloop.formats.model_file import below, grouped
 from stemloop.models.checkpoints import Checkpoint
@@ -20,10 +19,11 @@ from stemloop.models.encoders import Encoder, load_encoder, new_encoder
 from stemloop.models.encoding import Encoded, encode_rnas
 from stemloop.models.task_head import TaskHead
 from stemloop.models.training import Schedule, seed_step, train
-from stemloop.parallel import batches
+from stemloop.runtime.parallel import batches
 from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.member import Fitted, Labelled, Splits, Stored
 from stemloop.tasks.problem import Problem
+from stemloop.tasks.settings import ModelSettings
 
 _EXTRAS = UNKNOWN + 2  # one-hot bases, and the chances of opening and closing a pair
 _BASES_AT_ONCE, _LONGEST_IN_TRAINING, _WATCHED_BASES = 20_000, 4000, 150_000
@@ -87,15 +87,15 @@ class Network(Stored):
         return scores if rnas.sample is None else scores[rnas.sample]
 
 
-def _sampled(data: Labelled, options: Config, bases: float, balanced: bool, rng: np.random.Generator) -> list[_Rna]:
+def _sampled(
+    data: Labelled, options: ModelSettings, bases: float, balanced: bool, rng: np.random.Generator
+) -> list[_Rna]:
     """Random RNAs of about so many bases in all, with rare classes first if they must count alike."""
     rnas, longest = data.rnas, None if data.rnas.by_site else _LONGEST_IN_TRAINING
     ends = np.cumsum([len(rna) if rnas.by_site else 1 for rna in rnas.bases])
     targets = np.split(data.targets, ends[:-1])
     order = np.argsort(rng.exponential(size=len(ends)) / (data.weights if balanced else 1))
-    prepared = (
-        replace(_prepared(rnas, k, options["one_hot"], longest), targets=torch.tensor(targets[k])) for k in order
-    )
+    prepared = (replace(_prepared(rnas, k, options.one_hot, longest), targets=torch.tensor(targets[k])) for k in order)
     return next(batches(prepared, len, bases))
 
 
@@ -114,42 +114,42 @@ def _resamplings(problem: Problem, rnas: Sequence[_Rna], rng: np.random.Generato
     return {"oversampled": oversampled, "undersampled": undersampled}
 
 
-def fit_network(problem: Problem, splits: Splits, options: Config, checkpoint: Callable[[str], Checkpoint]) -> Fitted:
-    device, is_frozen = choose_device(options["device"]), options["fine_tune"] == "frozen"
-    start, rng = load_encoder(options["encoder"]).to(device), np.random.default_rng(options["seed"])
-    budget, by_site = options["encoder_bases"] if is_frozen else np.inf, problem.kind == "site"
+def fit_network(
+    problem: Problem, splits: Splits, options: ModelSettings, checkpoint: Callable[[str], Checkpoint]
+) -> Fitted:
+    device, is_frozen = choose_device(options.device), options.fine_tune == "frozen"
+    start, rng = load_encoder(options.encoder).to(device), np.random.default_rng(options.seed)
+    budget, by_site = options.encoder_bases if is_frozen else np.inf, problem.kind == "site"
     rnas = _sampled(splits.train, options, budget, problem.balance and not by_site, rng)
     watched = _sampled(splits.whole_valid, options, _WATCHED_BASES, problem.balance and not by_site, rng)
     if is_frozen:
-        rnas, watched = (_with_features(start, group, options["long_rnas"]) for group in (rnas, watched))
+        rnas, watched = (_with_features(start, group, options.long_rnas) for group in (rnas, watched))
     targets = splits.train.targets
     shift, scale = (0.0, 1.0) if problem.classes else (float(targets.mean()), float(targets.std()) or 1.0)
     class_weights = None
     if by_site and problem.balance:
         class_weights = torch.tensor(1 / np.bincount(targets), dtype=torch.float32, device=device)
-    steps = options["steps"] or int(
-        np.clip(_EPOCHS * sum(map(len, rnas)) / options["batch_bases"], _FEWEST_STEPS, _MOST_STEPS)
+    steps = options.steps or int(
+        np.clip(_EPOCHS * sum(map(len, rnas)) / options.batch_bases, _FEWEST_STEPS, _MOST_STEPS)
     )
-    schedule = Schedule(steps, options["learning_rate"], 0.05, validate_every=-(-steps // _VALIDATIONS))
+    schedule = Schedule(steps, options.learning_rate, 0.05, validate_every=-(-steps // _VALIDATIONS))
 
     def fit(name: str, chances: NDArray) -> tuple[Encoder, TaskHead]:
-        torch.manual_seed(options["seed"])
+        torch.manual_seed(options.seed)
         encoder = start if is_frozen else copy.deepcopy(start)
         head, bounds = TaskHead(start.width, _EXTRAS, problem.outputs, by_site).to(device), np.cumsum(chances)
 
         def loss(part: Sequence[_Rna]) -> Tensor:
-            scores = _head_scores(head, _encoded(encoder, part, options["long_rnas"]), part)
+            scores = _head_scores(head, _encoded(encoder, part, options.long_rnas), part)
             truth = torch.cat([rna.targets for rna in part if rna.targets is not None]).to(device)
             if problem.classes:
                 return functional.cross_entropy(scores, truth, class_weights)
             return functional.mse_loss(scores[:, 0], (truth.float() - shift) / scale)
 
         def batch_loss(step: int) -> Tensor:
-            draws = seed_step(options["seed"], step).random(options["batch_bases"])
+            draws = seed_step(options.seed, step).random(options.batch_bases)
             drawn = (rnas[k] for k in np.searchsorted(bounds, draws * bounds[-1], side="right"))
-            return loss(
-                next(batches(drawn, lambda rna: min(len(rna), options["batch_bases"] / 4), options["batch_bases"]))
-            )
+            return loss(next(batches(drawn, lambda rna: min(len(rna), options.batch_bases / 4), options.batch_bases)))
 
         def validation_loss() -> float:
             parts = list(batches(watched, len, _BASES_AT_ONCE))
@@ -165,7 +165,11 @@ def fit_network(problem: Problem, splits: Splits, options: Config, checkpoint: C
     groups = {name: weights_of(head) for name, (_, head) in voters.items()}
     groups |= {f"encoder-{number}": weights_of(voters[names[0]][0]) for number, names in enumerate(sharing)}
     settings = {"encoder": start.description, "heads": sharing, "outputs": problem.outputs, "by_site": by_site}
-    settings |= {"shift": shift, "scale": scale} | {key: options[key] for key in ("one_hot", "long_rnas", "device")}
+    settings |= {"shift": shift, "scale": scale} | {
+        "one_hot": options.one_hot,
+        "long_rnas": options.long_rnas,
+        "device": options.device,
+    }
     member = Network(settings, grouped(groups))
     return Fitted(member.scores(splits.valid.rnas), lambda: member)
 

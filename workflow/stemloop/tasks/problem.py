@@ -11,9 +11,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.config import Config
-from stemloop.errors import InputError, nearest
 from stemloop.formats.records import Record
+from stemloop.runtime.errors import InputError, nearest
+from stemloop.tasks.settings import ProblemSettings
 
 MAX_CLASSES = 5000
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -58,8 +58,8 @@ class Problem:
     balance: bool
 
     @classmethod
-    def of(cls, records: Sequence[Record], options: Config) -> "Problem":
-        kind, balance = options["kind"], options["balance"]
+    def of(cls, records: Sequence[Record], options: ProblemSettings) -> "Problem":
+        kind, balance = options.kind, options.balance
         if kind == "regression":
             problem = cls(kind, [], False)
             if np.ptp(problem.targets(records)) == 0:
@@ -75,7 +75,7 @@ class Problem:
             hint = "for numbers, set kind to regression, and for one character a base, to site"
             raise InputError(f"{len(counts):,} different labels among {labels.total():,} are too many classes; {hint}")
         classes = sorted(counts)
-        if (wanted := options["positive"]) is not None and key(str(wanted)) not in names:
+        if (wanted := options.positive) is not None and key(str(wanted)) not in names:
             raise InputError(f"no label is {wanted!r}, which `positive` names{nearest(str(wanted), classes)}")
         if len(classes) == 2:
             words = _POSITIVE_WORDS if wanted is None else [key(str(wanted))]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stemloop.errors import InputError
 from stemloop.formats.records import Record
+from stemloop.runtime.errors import InputError
 from stemloop.tasks.problem import Problem
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 from stemloop.tasks.features import features
 from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.member import Fitted, Labelled, Splits, Stored, by_class
@@ -52,7 +52,7 @@ def as_arrays(booster: Any, problem: Problem) -> dict[str, NDArray]:
     }
 
 
-def _telling_columns(problem: Problem, matrix: Any, targets: NDArray) -> NDArray[np.int64]:
+def _informative_features(problem: Problem, matrix: Any, targets: NDArray) -> NDArray[np.int64]:
     from sklearn.feature_selection import f_classif, f_regression
 
     if matrix.shape[1] <= _SELECTED:
@@ -72,7 +72,7 @@ def fit_trees(problem: Problem, splits: Splits, whole: Sequence[str], selected: 
     columns = np.arange(table.shape[1])
     if selected:
         matrix = features(train.rnas, selected)
-        chosen = _telling_columns(problem, matrix, train.targets)
+        chosen = _informative_features(problem, matrix, train.targets)
         table, columns = np.hstack([table, matrix[:, chosen].toarray()]), np.append(columns, len(columns) + chosen)
     outputs, of_valid = max(len(problem.classes) - 1, 1), _table(valid.rnas, blocks, columns)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.jit import inlined, kernel
 
 Energy = Callable[[NDArray, NDArray], float]  # of points, adding to their gradient
 

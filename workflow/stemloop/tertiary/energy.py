@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.coordinates import ATOMS, C1S, C6
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.jit import inlined, kernel
 from stemloop.tertiary.geometry import COSINE_BINS, NEAREST, ROOT_STEP, SITES
 
 FIRST_AXIS = len(ATOMS)

@@ -9,14 +9,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from stemloop.config import Config
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.geometry_network import PairInputs
 from stemloop.models.training import Schedule, seed_step, train
-from stemloop.parallel import batches
+from stemloop.runtime.parallel import batches
 from stemloop.tertiary.geometry import BIN_DISTANCES
 from stemloop.tertiary.pairing import Pairing
 from stemloop.tertiary.predictor import GeometryModel, split_logits
+from stemloop.tertiary.settings import GeometryTraining
 
 _ORIENTED_WITHIN = np.searchsorted(BIN_DISTANCES, 30)  # farther apart, orientations are noise
 _CELLS_PER_STEP, _PAIRS_SCORED = 8000, 2500
@@ -51,15 +51,15 @@ def fit_geometry(
     model: GeometryModel,
     chains: Sequence[SolvedChain],
     valid: Sequence[SolvedChain],
-    options: Config,
+    options: GeometryTraining,
     checkpoint: Checkpoint,
 ) -> list[tuple[int, float, float]]:
-    everything, longest = [*chains, *valid], options["crop"]
+    everything, longest = [*chains, *valid], options.crop
     chances = np.array([chain.weight for chain in chains]) / sum(chain.weight for chain in chains)
     inputs_of = cache(lambda number, kind: model.inputs(everything[number].pairings[kind]))
 
     def batch_loss(step: int) -> Tensor:
-        rng, losses = seed_step(options["seed"], step), []
+        rng, losses = seed_step(options.seed, step), []
         drawn = rng.choice(len(chains), 8, p=chances).tolist()
         for number in next(batches(drawn, lambda k: len(chains[k].distances) ** 2, _CELLS_PER_STEP)):
             inputs = inputs_of(number, int(rng.integers(2)))

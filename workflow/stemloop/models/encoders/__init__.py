@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from stemloop.errors import InputError
 from stemloop.formats.model_file import ENCODER_FORMAT, read_model
 from stemloop.models.devices import load_weights
 from stemloop.models.encoders.base import Encoder
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.encoders.published import STRUCTRFM_ON_HUB, RnaFm, StructRfm
 from stemloop.paths import BUNDLED_ENCODER
+from stemloop.runtime.errors import InputError
 
 __all__ = ["Encoder", "load_encoder", "new_encoder"]
 

@@ -15,8 +15,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from stemloop.errors import InputError
 from stemloop.models.encoders.base import PAD, Encoder
+from stemloop.runtime.errors import InputError
 
 STRUCTRFM_ON_HUB = "heqin-zhu/structRFM"
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
-from stemloop.jit import kernel
+from stemloop.runtime.jit import kernel
 
 UNALIGNED = -1
 GAP_OPENING = 60

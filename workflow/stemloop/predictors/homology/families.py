@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from stemloop.errors import InputError
 from stemloop.formats.reader import read_structures
 from stemloop.formats.records import Record
 from stemloop.formats.text import uncompressed_name
-from stemloop.predictors.homology.library import FEWEST_MEMBERS, Library, build_library
+from stemloop.predictors.homology.library import FEWEST_MEMBERS, ProfileLibrary, build_library
 from stemloop.predictors.homology.relatives import find_relatives
+from stemloop.runtime.errors import InputError
 
 
-def library_from_files(sources: Iterable[Path]) -> Library:
+def library_from_files(sources: Iterable[Path]) -> ProfileLibrary:
     """RNAs that name no family belong to one named after their file or folder."""
     parts = []
     for source in sources:
@@ -28,4 +28,4 @@ def library_from_files(sources: Iterable[Path]) -> Library:
                 raise InputError(
                     f"{source}: the family {name!r} needs {FEWEST_MEMBERS} different RNAs of about one length"
                 )
-    return Library.join(parts)
+    return ProfileLibrary.join(parts)

@@ -31,7 +31,7 @@ _LENGTH_RATIO = 1.5
 
 
 @dataclass(frozen=True)
-class Library:
+class ProfileLibrary:
     """Profiles end to end. Profile k has columns [starts[k], starts[k + 1])."""
 
     emission: NDArray[np.int8]
@@ -44,7 +44,7 @@ class Library:
     families: list[str]
 
     @classmethod
-    def join(cls, parts: Iterable["Library"]) -> "Library":
+    def join(cls, parts: Iterable["ProfileLibrary"]) -> "ProfileLibrary":
         libraries = [EMPTY, *parts]
         arrays = {
             name: np.concatenate([library.arrays()[name] for library in libraries], axis=-1) for name in EMPTY.arrays()
@@ -89,7 +89,7 @@ class Library:
         return profiles[identity >= np.partition(identity, -count)[-count]][:count]
 
 
-EMPTY = Library(
+EMPTY = ProfileLibrary(
     emission=np.zeros((4, 0), np.int8),
     state=np.zeros((2, 0), np.uint8),
     gap=np.zeros((2, 0), np.uint8),
@@ -101,7 +101,7 @@ EMPTY = Library(
 )
 
 
-def estimate_profile(members: Sequence[Record], family: str) -> Library:
+def estimate_profile(members: Sequence[Record], family: str) -> ProfileLibrary:
     """The first member gives the columns, and the others are aligned to it."""
     centre = members[0]
     assert centre.structure is not None
@@ -139,7 +139,7 @@ def estimate_profile(members: Sequence[Record], family: str) -> Library:
     emission[:, bases.sum(axis=0) < 2] = 0  # a column of one member would be that member's sequence
     nearby_gaps = np.array([np.convolve(row, [0.3, 0.6, 1, 0.6, 0.3])[2:-2] for row in gaps]) / len(members)
     gap = GAP_OPENING * (0.9 - 0.5 * np.minimum(3 * nearby_gaps, 1) ** 0.5)
-    return Library(
+    return ProfileLibrary(
         emission.round().astype(np.int8),
         (16 * states / depth).round().astype(np.uint8),
         gap.round().astype(np.uint8),
@@ -151,7 +151,9 @@ def estimate_profile(members: Sequence[Record], family: str) -> Library:
     )
 
 
-def build_library(records: Sequence[Record], relatives: Sequence[Relatives], allowed: NDArray[np.bool_]) -> Library:
+def build_library(
+    records: Sequence[Record], relatives: Sequence[Relatives], allowed: NDArray[np.bool_]
+) -> ProfileLibrary:
     """Profiles from the allowed RNAs, the best connected first, until each that has two relatives is covered."""
     is_core = np.array([record.style == "core" for record in records], np.bool_)
     usable = [allowed[kin.others] & (is_core[kin.others] == is_core[number]) for number, kin in enumerate(relatives)]
@@ -169,4 +171,4 @@ def build_library(records: Sequence[Record], relatives: Sequence[Relatives], all
         if len(members) >= FEWEST_MEMBERS:
             profiles.append(estimate_profile([*members.values()], records[centre].family))
             is_covered[others[similarity >= _COVERED]] = True
-    return Library.join(profiles)
+    return ProfileLibrary.join(profiles)

@@ -9,7 +9,6 @@ from numpy import uint64 as at
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import Bases
-from stemloop.jit import inlined, kernel
 from stemloop.predictors.homology.alignment import (
     END_GAP,
     GAP_EXTENSION,
@@ -17,6 +16,7 @@ from stemloop.predictors.homology.alignment import (
     STATE_SCORE,
     Columns,
 )
+from stemloop.runtime.jit import inlined, kernel
 
 LANES = 64
 _OPENS, _CLOSES, _GAP = 5, 6, 7  # rows of a column's table, after one for each base

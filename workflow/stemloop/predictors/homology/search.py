@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.jit import kernel
 from stemloop.predictors.homology.alignment import UNALIGNED, Columns, align, realign
-from stemloop.predictors.homology.library import Library
+from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.screen import LANES, screen
+from stemloop.runtime.jit import kernel
 
 _SCREENED, _ALIGNED, _REALIGNMENTS = 4 * LANES, 10, 2
 
@@ -66,7 +66,7 @@ def _project_onto(
 
 
 def search(
-    bases: Bases, pairing: NDArray[np.float32], library: Library, hidden: Collection[str] = ()
+    bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary, hidden: Collection[str] = ()
 ) -> tuple[Hits, float]:
     """The hits, and by how much the best profile leads the crowd. `pairing` holds the loop model's probabilities."""
     states = np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.errors import InputError
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.model_file import LOOP_FORMAT, Tensors, write_model
-from stemloop.jit import kernel
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
 from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, pair_probabilities
 from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SHAPES, tables
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.jit import kernel
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 

@@ -12,7 +12,6 @@ from numpy import uint64 as at  # unsigned indices spare Numba its wraparound ch
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases
-from stemloop.jit import inlined, kernel
 from stemloop.predictors.loop.terms import (
     ASYMMETRY,
     BULGE_LENGTH,
@@ -33,6 +32,7 @@ from stemloop.predictors.loop.terms import (
     small_loop_entry,
     tetraloop_entry,
 )
+from stemloop.runtime.jit import inlined, kernel
 from stemloop.structure.pairs import MIN_SPAN
 
 Floats = NDArray[np.float64]

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import Bases
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.jit import kernel
 from stemloop.predictors.loop.partition import PAD, BaseWeights, Floats, Inside, hairpin_weight, small_loop_weight
 from stemloop.predictors.loop.terms import (
     ASYMMETRY,
@@ -28,6 +27,7 @@ from stemloop.predictors.loop.terms import (
     context_halves,
     small_loop_shape,
 )
+from stemloop.runtime.jit import kernel
 from stemloop.structure.pairs import MIN_SPAN
 
 _HAIRPIN, _MULTILOOP = (-1, -1), (-2, -2)

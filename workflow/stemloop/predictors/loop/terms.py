@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
-from stemloop.jit import inlined, kernel
+from stemloop.runtime.jit import inlined, kernel
 from stemloop.structure.pairs import MIN_SPAN
 
 MAX_LOOP = 30  # unpaired bases in an interior loop or bulge; longer hairpins score as this length

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
-from stemloop.jit import kernel
 from stemloop.predictors.base import Query
-from stemloop.predictors.homology.library import Library
+from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.search import Hits, search
 from stemloop.predictors.loop.model import LoopModel
+from stemloop.runtime.jit import kernel
 from stemloop.structure.decoders import mea
 from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import PairProbabilities
@@ -43,7 +43,7 @@ class Evidence:
     """Where candidates come from."""
 
     loop_model: LoopModel | None
-    library: Library
+    library: ProfileLibrary
     take_all: bool
 
 
@@ -172,7 +172,7 @@ def _support(hits: Hits, lead: float, length: int, is_complete: NDArray[np.bool_
 
 
 def find_candidates(
-    sequence: str, loops: LoopEvidence, library: Library, take_all: bool, hidden: Collection[str] = ()
+    sequence: str, loops: LoopEvidence, library: ProfileLibrary, take_all: bool, hidden: Collection[str] = ()
 ) -> Candidates:
     """`hidden` names families whose profiles are passed over."""
     bases, length = encode(sequence), len(sequence)

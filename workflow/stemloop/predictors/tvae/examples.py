@@ -11,11 +11,11 @@ from stemloop.datasets.knots import knot_domains
 from stemloop.formats.alphabet import CAN_PAIR, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
-from stemloop.parallel import ordered_map
 from stemloop.predictors.base import Query
-from stemloop.predictors.homology.library import Library, build_library
+from stemloop.predictors.homology.library import ProfileLibrary, build_library
 from stemloop.predictors.homology.relatives import Relatives
 from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence
+from stemloop.runtime.parallel import ordered_map
 from stemloop.structure.metrics import crossing_pairs
 
 _FOLDS, _NEAR_COPY = 6, 0.82
@@ -107,7 +107,7 @@ def _examples_of_fold(
     homology: bool,
     fold: int,
 ) -> list[Example]:
-    library = Library.join(
+    library = ProfileLibrary.join(
         [evidence.library, build_library(records, relatives, (folds != fold) & (weights[0] > 0) & homology)]
     )
     kindred: dict[str, set[str]] = defaultdict(set)  # one family can go by several names

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stemloop.config import Config
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.devices import device_of
 from stemloop.models.training import Schedule, seed_step, train
 from stemloop.models.tvae import Batch, Losses, Tvae
-from stemloop.parallel import batches
 from stemloop.predictors.tvae.batches import as_batch
 from stemloop.predictors.tvae.examples import Example
+from stemloop.predictors.tvae.settings import TvaeTraining
+from stemloop.runtime.parallel import batches
 
 _VALIDATION_BATCH = 4000
 _TEACHER_SHARE = 0.7
@@ -44,28 +44,28 @@ def fit_network(
     network: Tvae,
     examples: Sequence[Example],
     valid: Sequence[Sequence[Example]],
-    options: Config,
+    options: TvaeTraining,
     checkpoint: Checkpoint,
     teacher: Tvae | None = None,
 ) -> list[tuple[int, float, float]]:
     """With a `teacher`, its probabilities make up most of the target."""
     device, wanted = device_of(network), np.array([example.weight for example in examples])
     bounds = np.cumsum(np.minimum(wanted, _LARGEST_WEIGHT * wanted.mean()))
-    weights = (options["alpha"], options["beta"], network.architecture.conditional)
+    weights = (options.alpha, options.beta, network.architecture.conditional)
 
     def batch_loss(step: int) -> Tensor:
-        rng = seed_step(options["seed"], step)
-        drawn = (examples[np.searchsorted(bounds, rng.random() * bounds[-1])] for _ in range(options["batch_bases"]))
-        batch, truth = labelled_batch(next(batches(drawn, len, options["batch_bases"])), device)
+        rng = seed_step(options.seed, step)
+        drawn = (examples[np.searchsorted(bounds, rng.random() * bounds[-1])] for _ in range(options.batch_bases))
+        batch, truth = labelled_batch(next(batches(drawn, len, options.batch_bases)), device)
         soft_truth = None
         if teacher is not None:
             with torch.no_grad():
                 soft_truth = truth.lerp(teacher.predict(batch, teacher.encode(batch)), _TEACHER_SHARE)
         # The latent variable comes into use only while it is cheap.
-        beta = weights[1] * min(5 * step / options["steps"], 1)
+        beta = weights[1] * min(5 * step / options.steps, 1)
         return network.losses(batch, truth, soft_truth).total(weights[0], beta, weights[2])
 
-    matrices = network.layer_matrices() if options["optimiser"] == "muon" else ()
+    matrices = network.layer_matrices() if options.optimiser == "muon" else ()
     return train(
         network,
         batch_loss,

@@ -15,10 +15,11 @@ from stemloop.formats.model_file import TVAE_FORMAT, Tensors, below, grouped, wr
 from stemloop.models.devices import device_of, load_weights, weights_of
 from stemloop.models.encoders import new_encoder
 from stemloop.models.quantisation import dequantised, quantised
+from stemloop.models.settings import Architecture
 from stemloop.models.training import use_one_thread
-from stemloop.models.tvae import Architecture, Batch, Encoding, Tvae
+from stemloop.models.tvae import Batch, Encoding, Tvae
 from stemloop.predictors.base import Ensemble, Query
-from stemloop.predictors.homology.library import EMPTY, Library
+from stemloop.predictors.homology.library import EMPTY, ProfileLibrary
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.calibration import Calibration
@@ -75,8 +76,10 @@ class TvaeModel:
     notes: dict[str, Any] = field(default_factory=dict)
     style: str = "complete"
 
-    def with_profiles(self, library: Library) -> "TvaeModel":
-        return replace(self, evidence=replace(self.evidence, library=Library.join([self.evidence.library, library])))
+    def with_profiles(self, library: ProfileLibrary) -> "TvaeModel":
+        return replace(
+            self, evidence=replace(self.evidence, library=ProfileLibrary.join([self.evidence.library, library]))
+        )
 
     def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
         """[draw, pair]"""
@@ -157,7 +160,7 @@ class TvaeModel:
         network = new_network(Architecture(**description["architecture"]), encoder)
         load_weights(network, dequantised(below(tensors, "network")))
         arrays = {name: _inflated(tensors[f"profiles/{name}"], like) for name, like in EMPTY.arrays().items()}
-        library = Library(**arrays, families=description["families"])
+        library = ProfileLibrary(**arrays, families=description["families"])
         loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
         calibration, decoder = Calibration(**description["calibration"]), Decoder(**description["decoder"])
         return cls(

@@ -1,0 +1,1 @@
+"""The `annotate` job."""

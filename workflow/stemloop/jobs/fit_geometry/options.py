@@ -1,0 +1,13 @@
+"""The options of `fit_geometry`. Its schema describes them, and holds their defaults."""
+
+from dataclasses import dataclass
+
+from stemloop.tertiary.settings import GeometryTraining
+
+
+@dataclass(frozen=True)
+class FitGeometryOptions(GeometryTraining):
+    data: list[str]
+    encoder: str
+    width: int
+    blocks: int

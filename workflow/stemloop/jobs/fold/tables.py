@@ -1,0 +1,98 @@
+"""The tables that `fold` writes, and the structure files made from them."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.dotbracket import parse_structure
+from stemloop.formats.pairlists import format_bpseq, format_ct
+from stemloop.formats.tables import read_result_rows, text_cell
+from stemloop.jobs.fold.files import FoldTables
+from stemloop.predictors.folding import Folded
+
+COLUMNS = {
+    "structures.tsv": (
+        "id",
+        "sequence",
+        "structure",
+        "length",
+        "confidence",
+        "entropy",
+        "psdi",
+        "conformations",
+        "supported_by",
+    ),
+    "samples.tsv": ("id", "sample", "structure"),
+    "conformations.tsv": ("id", "rank", "share", "structure"),
+    "bases.tsv": ("id", "position", "base", "confidence", "entropy"),
+    "pairs.tsv": ("id", "i", "j", "probability"),
+}
+
+# Looking a number up is several times as fast as formatting it. No entropy reaches 16 bits.
+_THOUSANDTHS = np.array([f"{k / 1000:.3f}" for k in range(16_000)], object)
+
+
+def _decimals(values: NDArray[np.float64]) -> list[str]:
+    return _THOUSANDTHS[(values * 1000 + 0.5).astype(np.intp)].tolist()
+
+
+def format_rows(folded: Folded, min_probability: float) -> tuple[str, ...]:
+    """One RNA's lines in each table."""
+    name, length, distinct = text_cell(folded.id), len(folded.sequence), folded.conformations
+    diversity = f"{folded.psdi:.2f}" if len(folded.samples) > 1 else ""
+    summary = f"{length}\t{folded.confidence:.4f}\t{folded.entropy:.4f}\t{diversity}\t{len(distinct) or ''}"
+    bases = zip(folded.sequence, _decimals(folded.base_confidence), _decimals(folded.base_entropy), strict=True)
+    pairs = folded.pairs.select(folded.pairs.p >= min_probability)
+    pairs = pairs.select(np.lexsort((pairs.j, pairs.i)))
+    pair_rows = zip((pairs.i + 1).tolist(), (pairs.j + 1).tolist(), _decimals(pairs.p), strict=True)
+    return (
+        f"{name}\t{folded.sequence}\t{folded.structure}\t{summary}\t{text_cell(folded.supported_by)}\n",
+        "".join([f"{name}\t{k}\t{sample}\n" for k, sample in enumerate(folded.samples, 1)]),
+        "".join([f"{name}\t{k}\t{share:.6g}\t{structure}\n" for k, (structure, share) in enumerate(distinct, 1)]),
+        "".join([f"{name}\t{k}\t{base}\t{sure}\t{bits}\n" for k, (base, sure, bits) in enumerate(bases, 1)]),
+        "".join([f"{name}\t{i}\t{j}\t{p}\n" for i, j, p in pair_rows]),
+    )
+
+
+def write_tables(tables: FoldTables, parts: Iterable[Sequence[str]]) -> None:
+    """Each part has some text for each table."""
+    with ExitStack() as stack:
+        paths = tables.named().values()
+        handles = [stack.enter_context(path.open("w", encoding="utf-8", newline="")) for path in paths]
+        for handle, path in zip(handles, paths, strict=True):
+            handle.write("\t".join(COLUMNS[path.name]) + "\n")
+        for part in parts:
+            for handle, text in zip(handles, part, strict=True):
+                handle.write(text)
+
+
+def gather_tables(parts: Sequence[Path], tables: FoldTables) -> None:
+    """Join the tables in the shards' folders."""
+    write_tables(tables, [])
+    for path in tables.named().values():
+        with path.open("ab") as whole:
+            for folder in parts:
+                with (folder / path.name).open("rb") as part:
+                    part.readline()
+                    shutil.copyfileobj(part, whole)
+
+
+def export_structures(structures: Path, exported: Path, kind: str) -> None:
+    rows = read_result_rows(structures)
+    if kind == "bpseq":
+        # The format holds one RNA a file. Files take the row's number, because an id must never become a path.
+        exported.mkdir(exist_ok=True)
+        for number, row in enumerate(rows, 1):
+            text = format_bpseq(row["id"], row["sequence"], parse_structure(row["structure"]))
+            (exported / f"{number:06d}.bpseq").write_text(text, encoding="utf-8")
+        return
+    with exported.open("w", encoding="utf-8") as handle:
+        for row in rows:
+            if kind == "ct":
+                handle.write(format_ct(row["id"], row["sequence"], parse_structure(row["structure"])))
+            else:
+                handle.write(f">{row['id']}\n{row['sequence']}\n{row['structure']}\n")

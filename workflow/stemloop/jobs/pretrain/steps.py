@@ -1,0 +1,61 @@
+"""`pretrain`: from a corpus to an encoder."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import torch
+
+from stemloop.datasets.corpus import Corpus
+from stemloop.formats.frames import write_frame
+from stemloop.formats.model_file import ENCODER_FORMAT, write_model
+from stemloop.jobs.pretrain.files import PretrainTables
+from stemloop.jobs.pretrain.options import PretrainOptions
+from stemloop.language.pretraining import MaskedModel, pretrain, recovery
+from stemloop.models.checkpoints import Checkpoint
+from stemloop.models.devices import weights_of
+from stemloop.models.encoders.own import OwnEncoder
+from stemloop.models.training import process_rank
+from stemloop.runtime.errors import InputError
+from stemloop.runtime.launch import launch, resumable
+from stemloop.runtime.provenance import write_run_record
+
+
+def fit_in_process(
+    options: PretrainOptions,
+    checkpoint: Checkpoint,
+    corpus: Path,
+    encoder: Path,
+    tables: PretrainTables,
+    record: Path,
+    device: torch.device,
+) -> None:
+    counts = json.loads((corpus / "counts.json").read_text())
+    if options.masking == "sgmlm" and not counts["with_structure"]:
+        raise InputError("pretrain.data: no RNA has a structure; pass them through annotate, or set masking to mlm")
+    torch.manual_seed(options.seed)
+    model = MaskedModel(OwnEncoder(vars(options))).to(device)
+    valid = Corpus(corpus / "valid")
+    history = pretrain(model, Corpus(corpus / "train"), valid, options, checkpoint)
+    if process_rank() == 0:
+        notes = counts | {"masking": options.masking, "steps": options.steps, "batch": options.batch}
+        description = {"encoder": model.encoder.description, "notes": notes}
+        write_model(encoder, ENCODER_FORMAT, description, weights_of(model.encoder))
+        write_frame(pd.DataFrame(history, columns=["step", "training", "validation"]), tables.curves)
+        write_frame(pd.DataFrame(recovery(model, valid)), tables.recovery)
+        weights = sum(parameter.numel() for parameter in model.encoder.parameters())
+        write_run_record(record, "pretrain", options, ("numpy", "torch"), counts=counts, weights=weights)
+
+
+def fit(
+    corpus: Path,
+    encoder: Path,
+    tables: PretrainTables,
+    record: Path,
+    checkpoint: Path,
+    options: PretrainOptions,
+    code: str,
+) -> None:
+    with resumable(checkpoint, options, code, [corpus / "counts.json"]) as saved:
+        launch(partial(fit_in_process, options, saved, corpus, encoder, tables, record), options, saved)
