@@ -14,12 +14,17 @@ from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.runtime.jit import kernel
 
 UNALIGNED = -1
-GAP_OPENING = 60
-GAP_EXTENSION, END_GAP = 6, 3
-STATE_SCORE, STATE_BY_CHANCE = 14, 0.4
-_IMPOSSIBLE = -(10**8)
-_AFFINITY_SCORE, _PAIR_SCORE = 30, 8
-_REACH, _SLIP, _SLIP_COST = 12, 5, 0.08  # how far realigning may move a base, and looks around its partner
+GAP_OPENING = 60  # the cost of a gap's first base; a profile lowers it where its members have gaps
+GAP_EXTENSION = 6  # of each further base
+END_GAP = 3  # of each base that overhangs an end
+STATE_SCORE = 14  # for a base that opens a pair, closes one or is unpaired as its column is
+STATE_BY_CHANCE = 0.4  # agreement of states below this scores less than nothing
+_IMPOSSIBLE = -(10**8)  # far below any score, and far from overflowing 32 bits
+_AFFINITY_SCORE = 30  # in realigning, for a base that is certain to pair with the one in the partner column
+_PAIR_SCORE = 8  # gained there if the two can pair, and lost if not
+_REACH = 12  # how many places realigning may move a base
+_SLIP = 5  # how many bases to either side of its partner count towards its affinity
+_SLIP_COST = 0.08  # the share of the affinity lost for each base of that distance
 
 # Between two bases: the same, a transition, or a transversion. N scores nothing.
 SUBSTITUTION = np.zeros((5, 4))
@@ -53,23 +58,29 @@ def columns_of(bases: Bases, structure: PairTable) -> Columns:
 def _align(
     bases: Bases, states: NDArray[np.float64], columns: Columns, start: int, bonus: NDArray[np.int16], band: NDArray
 ) -> tuple[float, NDArray[np.int32]]:
-    """`bonus` is [base, column]. Base i stays within the columns [band[0, i], band[1, i]), which never move left."""
+    """Gotoh's alignment within a band, with arguments and results as for `align`.
+
+    `bonus` is [base, column]. Base i stays within the columns [band[0, i], band[1, i]), which never move left.
+    """
     n, m = bonus.shape
-    emission, by_column = np.zeros((5, m), np.int32), np.empty((4, m), np.int32)
+    emission = np.zeros((5, m), np.int32)
+    by_column = np.empty((4, m), np.int32)
     emission[:4] = columns.emission[:, start : start + m]
-    by_column[:2], by_column[2:] = columns.state[:, start : start + m], columns.gap[:, start : start + m]
+    by_column[:2] = columns.state[:, start : start + m]
+    by_column[2:] = columns.gap[:, start : start + m]
     matrices = np.empty((3, n + 1, m + 1), np.int32)
     best, inserting, matched = matrices[0], matrices[1], matrices[2]
-    best[0], inserting[0] = -END_GAP * np.arange(m + 1), _IMPOSSIBLE
+    best[0] = -END_GAP * np.arange(m + 1)
+    inserting[0] = _IMPOSSIBLE
     best[1:, m] = best[n] = _IMPOSSIBLE
     for i in range(at(n)):
         free = 1 - states[0, i] - states[1, i]
         level = np.int32(16 * STATE_SCORE * (free - STATE_BY_CHANCE))
-        if_opens, if_closes = (
-            np.int32(STATE_SCORE * (states[0, i] - free)),
-            np.int32(STATE_SCORE * (states[1, i] - free)),
-        )
-        base, row, low, high = at(bases[i]), i + at(1), at(band[0, i]), at(band[1, i])
+        if_opens = np.int32(STATE_SCORE * (states[0, i] - free))
+        if_closes = np.int32(STATE_SCORE * (states[1, i] - free))
+        base = at(bases[i])
+        row = i + at(1)
+        low, high = at(band[0, i]), at(band[1, i])
         for j in range(at(band[1, i - at(1)]) if i else high, high):
             best[i, j + at(1)] = inserting[i, j + at(1)] = _IMPOSSIBLE
         for j in range(low, high):
@@ -86,7 +97,8 @@ def _align(
             left = np.int64(max(matched[row, j], inserting[row, j]))
             best[row, j] = max(left, deleting)
 
-    last_column, last_row = best[:, m] - END_GAP * np.arange(n, -1, -1), best[n] - END_GAP * np.arange(m, -1, -1)
+    last_column = best[:, m] - END_GAP * np.arange(n, -1, -1)
+    last_row = best[n] - END_GAP * np.arange(m, -1, -1)
     score = max(last_column.max(), last_row.max())
     base_of = np.full(m, UNALIGNED, np.int32)
     y, x = (last_column.argmax(), m) if last_column.max() == score else (n, last_row.argmax())
@@ -94,14 +106,16 @@ def _align(
     while y > 0 and x > 0:
         if value == matched[y, x]:
             y, x = y - 1, x - 1
-            base_of[x], value = y, best[y, x]
+            base_of[x] = y
+            value = best[y, x]
         elif value == inserting[y, x]:
             while inserting[y, x] != best[y - 1, x] - by_column[3, x - 1]:
                 y -= 1
             y -= 1
             value = best[y, x]
         else:
-            end, x = x, x - 1
+            end = x
+            x -= 1
             while (
                 x > 0 and max(matched[y, x], inserting[y, x]) - by_column[2, x] - GAP_EXTENSION * (end - x - 1) != value
             ):
@@ -117,7 +131,11 @@ def _align(
 def align(
     bases: Bases, states: NDArray[np.float64], columns: Columns, start: int, stop: int
 ) -> tuple[float, NDArray[np.int32]]:
-    """The best affine alignment to columns [start, stop), with cheap end gaps: its score, and each column's base."""
+    """The best affine alignment to columns [start, stop), with cheap end gaps.
+
+    `states` is [0 or 1, base]: the probability that a base opens, and that it closes, a pair.
+    Returns the score, in whole units, and [column]: the place of the base aligned there, or UNALIGNED.
+    """
     band = np.zeros((2, len(bases)), np.int64)
     band[1] = stop - start
     return _align(bases, states, columns, start, np.zeros((len(bases), stop - start), np.int16), band)
@@ -138,6 +156,7 @@ def realign(
 
     A base gains in a paired column if it can pair with the base in the partner column, and by its `affinity`
     ([base, base], from 0 to 1) for the bases around that one. The score leaves those gains out.
+    `partner`, `share` (in 16ths) and the earlier alignment `base_of` are [column]. Returns what `align` does.
     """
     n, m = len(bases), len(base_of)
     near = base_of.astype(np.int64)
@@ -145,14 +164,17 @@ def realign(
     near[:first] = np.maximum(base_of[first] - np.arange(first, 0, -1), 0)
     for column in range(max(first, 1), m):
         near[column] = max(near[column], near[column - 1])
-    bonus, pull = np.zeros((n, m), np.int16), np.empty(2 * _REACH + 1, np.float32)
+    bonus = np.zeros((n, m), np.int16)
+    pull = np.empty(2 * _REACH + 1, np.float32)
     for column in range(m):
         if partner[column] == UNPAIRED:
             continue
-        facing, low, high = near[partner[column]], max(near[column] - _REACH, 0), min(near[column] + _REACH + 1, n)
+        facing = near[partner[column]]
+        low, high = max(near[column] - _REACH, 0), min(near[column] + _REACH + 1, n)
         pull[:] = 0
         for j in range(max(facing - _SLIP, 0), min(facing + _SLIP + 1, n)):
-            closeness, row = np.float32(1 - _SLIP_COST * abs(j - facing)), affinity[j, low:high]
+            closeness = np.float32(1 - _SLIP_COST * abs(j - facing))
+            row = affinity[j, low:high]
             for k in range(len(row)):
                 pull[k] = max(pull[k], closeness * row[k])
         for i in range(low, high):

@@ -25,9 +25,11 @@ from stemloop.predictors.homology.alignment import (
 )
 from stemloop.predictors.homology.relatives import Relatives
 
-FEWEST_MEMBERS, _MOST_MEMBERS = 3, 12
-_CLOSE, _COVERED = 0.68, 0.78  # a close relative joins a profile; a covered one needs none of its own
-_LENGTH_RATIO = 1.5
+FEWEST_MEMBERS = 3  # different sequences, so that no profile gives one RNA away
+_MOST_MEMBERS = 12
+_CLOSE = 0.68  # a relative of lower identity joins only to make up the fewest members
+_COVERED = 0.78  # a relative of this identity needs no profile of its own
+_LENGTH_RATIO = 1.5  # profiles longer or shorter than the RNA by more than this factor are not searched
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ class ProfileLibrary:
 
     @cached_property
     def _by_length(self) -> tuple[NDArray[np.int64], NDArray[np.int32], list[bytes]]:
-        order, text = np.argsort(self.lengths, kind="stable"), self.emission.argmax(axis=0).astype(np.uint8).tobytes()
+        order = np.argsort(self.lengths, kind="stable")
+        text = self.emission.argmax(axis=0).astype(np.uint8).tobytes()
         return order, self.lengths[order], [text[self.starts[k] : self.starts[k + 1]] for k in order]
 
     @cached_property
@@ -105,13 +108,18 @@ def estimate_profile(members: Sequence[Record], family: str) -> ProfileLibrary:
     """The first member gives the columns, and the others are aligned to it."""
     centre = members[0]
     assert centre.structure is not None
-    length, columns = len(centre.sequence), columns_of(encode(centre.sequence), centre.structure)
-    bases, states, gaps = np.zeros((5, length)), np.zeros((2, length)), np.zeros((2, length))
+    length = len(centre.sequence)
+    columns = columns_of(encode(centre.sequence), centre.structure)
+    bases = np.zeros((5, length))
+    states = np.zeros((2, length))
+    gaps = np.zeros((2, length))
     votes = Counter[tuple[int, int]]()
-    centre_partner, certain = centre.structure.astype(np.int16), np.full(length, 16, np.uint8)
+    centre_partner = centre.structure.astype(np.int16)
+    certain = np.full(length, 16, np.uint8)
     for member in members:
         assert member.structure is not None
-        own, own_states = encode(member.sequence), states_of(member.structure)
+        own = encode(member.sequence)
+        own_states = states_of(member.structure)
         affinity = (member.structure[:, None] == np.arange(len(own))).astype(np.float32)
         base_of = align(own, own_states, columns, 0, length)[1]
         base_of = realign(own, own_states, affinity, columns, 0, centre_partner, certain, base_of)[1]
@@ -129,10 +137,12 @@ def estimate_profile(members: Sequence[Record], family: str) -> ProfileLibrary:
         )
 
     depth = np.maximum(bases.sum(axis=0), 1)
-    partner, share = np.full(length, UNPAIRED, np.int16), np.zeros(length, np.uint8)
+    partner = np.full(length, UNPAIRED, np.int16)
+    share = np.zeros(length, np.uint8)
     for (i, j), count in votes.most_common():
         if partner[i] == partner[j] == UNPAIRED:
-            partner[[i, j]], share[[i, j]] = (j, i), round(16 * count / min(depth[i], depth[j]))
+            partner[[i, j]] = j, i
+            share[[i, j]] = round(16 * count / min(depth[i], depth[j]))
     # Each base seen lends weight to those that tend to replace it, which smooths the few counts.
     emission = 20 * np.log(np.maximum(np.exp(SUBSTITUTION.T / 20) @ (bases / depth), 0.4))
     emission *= 1 - 0.2 * share / 16  # paired bases change together, and more freely
@@ -158,7 +168,8 @@ def build_library(
     is_core = np.array([record.style == "core" for record in records], np.bool_)
     usable = [allowed[kin.others] & (is_core[kin.others] == is_core[number]) for number, kin in enumerate(relatives)]
     closeness = [kin.similarity[kept][:_MOST_MEMBERS].sum() for kin, kept in zip(relatives, usable, strict=True)]
-    is_covered, profiles = ~allowed, []
+    is_covered = ~allowed
+    profiles = []
     for centre in np.argsort(-np.array(closeness), kind="stable"):
         others, similarity = (values[usable[centre]] for values in vars(relatives[centre]).values())
         if is_covered[centre]:

@@ -13,9 +13,12 @@ from stemloop.formats.alphabet import encode
 from stemloop.formats.records import Record
 from stemloop.predictors.homology.alignment import align, columns_of, states_of
 
-_NEIGHBOURS, _BLOCK, _LENGTH_RATIO = 30, 200, 1.35
+_NEIGHBOURS = 30  # the most similar RNAs, which alone can be relatives
+_BLOCK = 200  # RNAs compared at once, which bounds the matrix of identities
+_LENGTH_RATIO = 1.35  # RNAs longer or shorter than a block's by more than this factor are not compared
 # About one in a hundred of an RNA's nearest neighbours from other Rfam families aligns better than this line.
-_CHANCE_SCORE, _CHANCE_SCORE_PER_BASE = 58, 0.55
+_CHANCE_SCORE = 58
+_CHANCE_SCORE_PER_BASE = 0.55
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ def annotated_text(record: Record) -> str:
 
 def _aligns_well(centre: Record, others: Sequence[Record]) -> NDArray[np.bool_]:
     assert centre.structure is not None
-    columns, length = columns_of(encode(centre.sequence), centre.structure), len(centre.sequence)
+    columns = columns_of(encode(centre.sequence), centre.structure)
+    length = len(centre.sequence)
     scores = [align(encode(other.sequence), states_of(other.structure), columns, 0, length)[0] for other in others]
     return np.array(scores) >= _CHANCE_SCORE + _CHANCE_SCORE_PER_BASE * length
 
@@ -43,7 +47,8 @@ def find_relatives(records: Sequence[Record], threads: int) -> list[Relatives]:
     """Of each RNA's nearest neighbours, those of its family, and those that align too well for chance."""
     order = np.argsort([len(record.sequence) for record in records], kind="stable")
     texts = [annotated_text(records[k]) for k in order]
-    lengths, found = np.array([len(text) for text in texts]), {}
+    lengths = np.array([len(text) for text in texts])
+    found = {}
     for start in range(0, len(texts), _BLOCK):
         block = texts[start : start + _BLOCK]
         low, high = np.searchsorted(lengths, [len(block[0]) / _LENGTH_RATIO, len(block[-1]) * _LENGTH_RATIO + 1])
@@ -52,10 +57,11 @@ def find_relatives(records: Sequence[Record], threads: int) -> list[Relatives]:
             nearest = np.argpartition(-row, min(_NEIGHBOURS, len(row) - 1))[: _NEIGHBOURS + 1]
             nearest = nearest[np.lexsort((nearest, -row[nearest]))]
             nearest = nearest[order[low + nearest] != number]
-            others, family = order[low + nearest], records[number].family
-            is_kin = np.array([bool(family) and records[k].family == family for k in others], np.bool_)
-            is_kin[~is_kin] = _aligns_well(records[number], [records[k] for k in others[~is_kin]])
-            found[number] = Relatives(others[is_kin], row[nearest[is_kin]])
+            others = order[low + nearest]
+            family = records[number].family
+            is_relative = np.array([bool(family) and records[k].family == family for k in others], np.bool_)
+            is_relative[~is_relative] = _aligns_well(records[number], [records[k] for k in others[~is_relative]])
+            found[number] = Relatives(others[is_relative], row[nearest[is_relative]])
     return [found[number] for number in range(len(records))]
 
 
@@ -68,7 +74,8 @@ def assign_families(records: Sequence[Record], relatives: Sequence[Relatives]) -
             if not known[number] and (votes := Counter([known[k] for k in kin.others if known[k]][:5])):
                 families[number] = votes.most_common(1)[0][0]
     for number in range(len(records)):
-        name, pending = f"like {records[number].id}", [number]
+        name = f"like {records[number].id}"
+        pending = [number]
         while pending:
             if not families[member := pending.pop()]:
                 families[member] = name

@@ -13,7 +13,15 @@ from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.screen import LANES, screen
 from stemloop.runtime.jit import kernel
 
-_SCREENED, _ALIGNED, _REALIGNMENTS = 4 * LANES, 10, 2
+_SCREENED = 4 * LANES  # profiles shortlisted by sequence identity, which get an approximate score
+_ALIGNED = 10  # the best of those, which are aligned in full
+_REALIGNMENTS = 2  # at most; an alignment that does not change ends them
+
+# What each projected pair adds to a hit's score, if all members have it.
+_CANONICAL_GAIN = 0.7
+_AFFINITY_GAIN = 2  # times the square root of the loop model's probability
+_MISMATCH_COST = 2.5
+_COVARYING_MATCH = 0.2  # a pair gains 1 more if one of its bases fits its column worse than this
 
 
 class Hits(NamedTuple):
@@ -37,10 +45,17 @@ def _project_onto(
     partners_of: NDArray,
     shares_of: NDArray,
 ) -> Hits:
-    """A hit gains by each pair that can form, most if the loop model favours it or it covaries."""
-    count, n = len(profiles), len(bases)
-    scores, partners = np.zeros(count), np.full((count, n), UNPAIRED, np.int32)
-    shares, matches = np.full((count, n), np.nan, np.float32), np.zeros((count, n), np.float32)
+    """Align the RNA to each of `profiles`, and carry their pairs over to it.
+
+    `states` is [0 or 1, base] and `affinity` [base, base]. The last four arguments are the whole library's.
+    A hit gains by each pair that can form, most if the loop model favours it or it covaries.
+    """
+    count = len(profiles)
+    n = len(bases)
+    scores = np.zeros(count)
+    partners = np.full((count, n), UNPAIRED, np.int32)
+    shares = np.full((count, n), np.nan, np.float32)
+    matches = np.zeros((count, n), np.float32)
     for hit, profile in enumerate(profiles):
         start, stop = starts[profile], starts[profile + 1]
         partner, share = partners_of[start:stop], shares_of[start:stop]
@@ -56,11 +71,14 @@ def _project_onto(
             shares[hit, i] = 0
             matches[hit, i] = columns.emission[bases[i], start + column] / 20 if bases[i] < 4 else 0
             if partner[column] != UNPAIRED and base_of[partner[column]] != UNALIGNED:
-                j, weight = base_of[partner[column]], share[column] / 16
-                partners[hit, i], shares[hit, i] = j, weight
+                j = base_of[partner[column]]
+                weight = share[column] / 16
+                partners[hit, i] = j
+                shares[hit, i] = weight
                 if j < i:
-                    gain = 0.7 + 2 * affinity[j, i] + (min(matches[hit, i], matches[hit, j]) < 0.2)
-                    scores[hit] += weight * (gain if CAN_PAIR[bases[i], bases[j]] else -2.5)
+                    covaries = min(matches[hit, i], matches[hit, j]) < _COVARYING_MATCH
+                    gain = _CANONICAL_GAIN + _AFFINITY_GAIN * affinity[j, i] + covaries
+                    scores[hit] += weight * (gain if CAN_PAIR[bases[i], bases[j]] else -_MISMATCH_COST)
     order = np.argsort(-scores)
     return Hits(profiles[order], scores[order], partners[order], shares[order], matches[order])
 
@@ -68,7 +86,10 @@ def _project_onto(
 def search(
     bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary, hidden: Collection[str] = ()
 ) -> tuple[Hits, float]:
-    """The hits, and by how much the best profile leads the crowd. `pairing` holds the loop model's probabilities."""
+    """The hits, and the lead of the best screened profile over the upper quartile.
+
+    `pairing` is [i, j]: the loop model's probabilities, above the diagonal.
+    """
     states = np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)
     profiles = library.shortlist(bases, _SCREENED, hidden)
     rough = screen(bases, states, library.columns, library.starts[profiles], library.lengths[profiles])

@@ -10,13 +10,13 @@ from stemloop.models.tvae import EMPTY_PLACE, Architecture, Batch, Tvae
 from stemloop.models.tvae_layers import Graph
 from stemloop.predictors.tvae.candidates import (
     BASE_FEATURES,
-    LOOP_LOG_PROBABILITY,
     PAIR_FEATURES,
     SUPPORT_FEATURES,
     Candidates,
+    PairFeature,
 )
 
-_GAP = 2
+_GAP = 2  # empty places after each RNA of a batch
 
 
 def new_network(architecture: Architecture, language_model: Encoder | None = None) -> Tvae:
@@ -46,5 +46,5 @@ def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: to
     of_rnas = np.column_stack([[rna.support for rna in rnas], is_complete]).astype(np.float32)
     parts = (owner, np.where(is_base, position, -1), lengths, i, j, neighbour(1), neighbour(-1))
     graph = Graph(*(torch.as_tensor(part, device=device) for part in parts))
-    inputs = (bases, of_bases, of_pairs, of_rnas, 4 * of_pairs[:, LOOP_LOG_PROBABILITY] - 3)
+    inputs = (bases, of_bases, of_pairs, of_rnas, 4 * of_pairs[:, PairFeature.LOOP_LOG_PROBABILITY] - 3)
     return Batch(graph, *(torch.as_tensor(part, device=device) for part in inputs))

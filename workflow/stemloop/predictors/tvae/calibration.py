@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import PairTable
-from stemloop.predictors.tvae.candidates import LOOP_CROSSING, LOOP_PROBABILITY, Candidates
+from stemloop.predictors.tvae.candidates import BaseFeature, Candidates, PairFeature, SupportFeature
 from stemloop.structure.decoders import gha
 from stemloop.structure.probabilities import PairProbabilities
 from stemloop.structure.tuning import ValidationSet, mean_f1
@@ -16,9 +16,11 @@ from stemloop.structure.tuning import ValidationSet, mean_f1
 Probabilities = NDArray[np.float64]
 Case = tuple[Candidates, Probabilities, PairTable]
 
-_LOOP_SHARES, _GATES = (0.0, 0.2, 0.4, 0.6), (0.8, 1.0, 1.2, 1.5)
-_GATE_WIDTH = 0.1
-_TIE = 0.002  # of F1
+# `calibrate` tries every combination of these two on validation data.
+_LOOP_SHARES = (0.0, 0.2, 0.4, 0.6)
+_GATES = (0.8, 1.0, 1.2, 1.5)  # profile score per base
+_GATE_WIDTH = 0.1  # score per base over which the loop model fades out
+_TIE = 0.002  # blends this close in F1 count as equally good
 
 
 def logit(p: Probabilities) -> Probabilities:
@@ -44,12 +46,15 @@ class Calibration:
     knot_trust: float = 0.0
 
     def __call__(self, candidates: Candidates, p: Probabilities) -> PairProbabilities:
-        share = self.loop_share * sigmoid((self.gate - candidates.support[0]) / _GATE_WIDTH)
+        """`p` is [pair]: the network's probability for each candidate."""
+        score_per_base = candidates.support[SupportFeature.SCORE_PER_BASE]
+        share = self.loop_share * sigmoid((self.gate - score_per_base) / _GATE_WIDTH)
         if self.knot_trust:
-            free = np.maximum(1 - candidates.of_bases[:, :2].sum(axis=1, dtype=np.float64), 0)
-            crosses = np.minimum(candidates.of_pairs[:, LOOP_CROSSING].astype(np.float64), 1)
+            paired = candidates.of_bases[:, [BaseFeature.LOOP_OPENS, BaseFeature.LOOP_CLOSES]]
+            free = np.maximum(1 - paired.sum(axis=1, dtype=np.float64), 0)
+            crosses = np.minimum(candidates.of_pairs[:, PairFeature.LOOP_CROSSING].astype(np.float64), 1)
             share = share * (1 - self.knot_trust * crosses * free[candidates.i] * free[candidates.j])
-        blended = (1 - share) * p + share * candidates.of_pairs[:, LOOP_PROBABILITY].astype(np.float64)
+        blended = (1 - share) * p + share * candidates.of_pairs[:, PairFeature.LOOP_PROBABILITY].astype(np.float64)
         scaled = sigmoid(self.slope * logit(blended) + self.offset)
         return PairProbabilities(len(candidates.bases), candidates.i, candidates.j, scaled).capped()
 

@@ -1,12 +1,16 @@
-"""The pairs that TVAE chooses among, and what the loop model and the profiles say of each."""
+"""The pairs that TVAE chooses among, and what the loop model and the homology profiles say of each.
+
+Stored networks were trained on these features, so a change to their order, scales or thresholds needs new training.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.formats.alphabet import CAN_PAIR, Bases, encode
+from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
 from stemloop.predictors.base import Query
 from stemloop.predictors.homology.library import ProfileLibrary
@@ -19,11 +23,90 @@ from stemloop.structure.probabilities import PairProbabilities
 
 Matrix = NDArray[np.float32]
 
-PAIR_FEATURES, BASE_FEATURES, SUPPORT_FEATURES = 16, 13, 6
-LOOP_PROBABILITY, LOOP_LOG_PROBABILITY, LOOP_CROSSING = 0, 1, 8  # places among the pair features
+
+class PairFeature(IntEnum):
+    """The columns of `Candidates.of_pairs`. Each is scaled to a size of about one."""
+
+    LOOP_PROBABILITY = 0
+    LOOP_LOG_PROBABILITY = 1  # tells rare pairs apart
+    REFOLD_PROBABILITY = 2  # in a second fold, of the bases that the first leaves free
+    REFOLD_LOG_PROBABILITY = 3
+    BEST_HITS_SHARE = 4  # the share of profile members that have the pair, under each weighting of the hits
+    MANY_HITS_SHARE = 5
+    COMPLETE_HITS_SHARE = 6
+    NEARBY_SHARE = 7  # summed over the pairs around it, because an alignment can be off by a few bases
+    LOOP_CROSSING = 8  # the summed probability of the pairs with which it would form a pseudoknot
+    PROFILE_CROSSING = 9
+    STACK_INWARD = 10  # how many canonical pairs could continue its helix
+    STACK_OUTWARD = 11
+    IS_CANONICAL = 12  # A-U, G-C or G-U
+    LOG_SPAN = 13
+    RELATIVE_SPAN = 14  # as a share of the RNA's length
+    INVERSE_SPAN = 15  # tells the smallest hairpins apart
+
+
+class BaseFeature(IntEnum):
+    """The columns of `Candidates.of_bases`."""
+
+    LOOP_OPENS = 0  # the probability that it pairs downstream
+    LOOP_CLOSES = 1  # and upstream
+    REFOLD_PAIRED = 2
+    BEST_HITS_UNPAIRED = 3  # the share of profile members that leave it unpaired, under each weighting of the hits
+    MANY_HITS_UNPAIRED = 4
+    COMPLETE_HITS_UNPAIRED = 5
+    PROFILE_OPENS = 6
+    PROFILE_CLOSES = 7
+    ALIGNED = 8  # the weight of the hits that align it to a column
+    MATCH = 9  # how well it fits those columns
+    NEAR_5_PRIME_END = 10
+    NEAR_3_PRIME_END = 11
+    LOG_LENGTH = 12  # of the RNA
+
+
+class SupportFeature(IntEnum):
+    """The entries of `Candidates.support`."""
+
+    SCORE_PER_BASE = 0  # of the best hit
+    SCORE = 1
+    LEAD_PER_BASE = 2  # of the best screened profile over the upper quartile
+    LEAD = 3
+    COMPLETE_SCORE_PER_BASE = 4  # of the best hit whose members have complete structures
+    BEST_IS_COMPLETE = 5
+
+
+PAIR_FEATURES = len(PairFeature)
+BASE_FEATURES = len(BaseFeature)
+SUPPORT_FEATURES = len(SupportFeature)
+
 # About one in ten RNAs of held-out families has a profile that scores above this line.
-_CHANCE_SCORE, _CHANCE_SCORE_PER_BASE = 85, 0.35
-_SHARPNESS = (3.0, 15.0, 8.0)  # score gaps that cost a hit a factor of e: the best hits, many hits, complete ones alone
+_CHANCE_SCORE = 85
+_CHANCE_SCORE_PER_BASE = 0.35
+
+# The hits are averaged under three weightings.
+_BEST_HITS = 0
+_MANY_HITS = 1
+_COMPLETE_HITS = 2  # only profiles of complete structures, not of a family's consensus pairs
+_SCORE_DECAY = (3.0, 15.0, 8.0)  # by weighting: the gap to the best score that costs a hit a factor of e
+# Added to the sum of the weights, so that complete profiles count only if they are nearly as good as the best.
+_WEIGHT_OF_NO_HIT = (1e-9, 1e-9, 0.02)
+
+# A pair is a candidate if one source gives it more than this. The network can predict no other pair.
+_KEEP_LOOP_PROBABILITY = 0.004
+_KEEP_REFOLD_PROBABILITY = 0.06
+_KEEP_PROFILE_SHARE = 0.06
+# Above these, so are the two pairs that would stack on it, which lets the network lengthen a helix.
+_EXTEND_LOOP_PROBABILITY = 0.1
+_EXTEND_REFOLD_PROBABILITY = 0.3
+_EXTEND_PROFILE_SHARE = 0.3
+_SHIFT_PROFILE_SHARE = 0.3  # above it, a projected mismatch may be misaligned, so canonical pairs beside it are kept
+
+_LOOP_PROBABILITY_FLOOR = 1e-4  # keeps the logarithm finite
+_REFOLD_PROBABILITY_FLOOR = 1e-3
+_NEARBY = 3  # bases to either side of each end of a pair
+_LONGEST_STACK = 8  # pairs counted in each direction
+_LONGEST_SPAN = 500  # bases; all longer spans have the same logarithm
+_LONGEST_LENGTH = 512  # bases; likewise for the RNA
+_END_DECAY = 8  # bases over which nearness to an end falls by a factor of e
 
 
 @dataclass(frozen=True)
@@ -31,9 +114,9 @@ class Candidates:
     bases: Bases
     i: NDArray[np.int32]  # sorted by i, then j
     j: NDArray[np.int32]
-    of_pairs: NDArray[np.float16]
-    of_bases: NDArray[np.float16]
-    support: NDArray[np.float32]  # how well the best profiles fit the whole RNA
+    of_pairs: NDArray[np.float16]  # [pair, PairFeature]
+    of_bases: NDArray[np.float16]  # [base, BaseFeature]
+    support: NDArray[np.float32]  # [SupportFeature]: how well the best profiles fit the whole RNA
     family: str  # that of the best profile
     score: float
 
@@ -49,7 +132,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class LoopEvidence:
-    first: Matrix
+    first: Matrix  # [i, j]: pair probabilities, above the diagonal
     second: Matrix  # a fold of the bases that the first leaves free: where pseudoknots would be
     samples: NDArray[np.int32] | None = None
 
@@ -61,6 +144,7 @@ def _dense(pairs: PairProbabilities) -> Matrix:
 
 
 def loop_evidence(model: LoopModel | None, query: Query, samples: int = 0, seed: int = 0) -> LoopEvidence:
+    """Fold the RNA, then the bases left free. Without a model, every probability is zero."""
     length = len(query.sequence)
     if model is None:
         return LoopEvidence(np.zeros((length, length), np.float32), np.zeros((length, length), np.float32))
@@ -73,16 +157,17 @@ def loop_evidence(model: LoopModel | None, query: Query, samples: int = 0, seed:
 
 @kernel
 def _project(hits: Hits, weights: NDArray[np.float64]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """For each weighting of the hits, the shares that pair i with j, and the shares that leave i unpaired."""
+    """From `weights` [weighting, hit], the shares that pair [weighting, i, j] and that are unpaired [weighting, i]."""
     n = hits.partners.shape[1]
-    paired, free = np.zeros((len(weights), n, n), np.float32), np.zeros((len(weights), n), np.float32)
-    for view in range(len(weights)):
-        for hit, weight in enumerate(weights[view]):
+    paired = np.zeros((len(weights), n, n), np.float32)
+    free = np.zeros((len(weights), n), np.float32)
+    for weighting in range(len(weights)):
+        for hit, weight in enumerate(weights[weighting]):
             for i in range(n):
                 if not np.isnan(hits.shares[hit, i]):
-                    free[view, i] += weight * (1 - hits.shares[hit, i])
+                    free[weighting, i] += weight * (1 - hits.shares[hit, i])
                     if hits.partners[hit, i] > i:
-                        paired[view, i, hits.partners[hit, i]] += weight * hits.shares[hit, i]
+                        paired[weighting, i, hits.partners[hit, i]] += weight * hits.shares[hit, i]
     return paired, free
 
 
@@ -90,28 +175,37 @@ def _project(hits: Hits, weights: NDArray[np.float64]) -> tuple[NDArray[np.float
 def _select(
     bases: Bases, first: Matrix, second: Matrix, projected: NDArray[np.float32], take_all: bool
 ) -> NDArray[np.bool_]:
-    """Pairs that either source supports, those that extend their helices, and projected pairs shifted by one."""
+    """[i, j]: pairs that a source supports, those that extend their helices, and projected pairs shifted by one."""
     n = len(bases)
-    kept = np.zeros((n + 4, n + 4), np.bool_)
+    kept = np.zeros((n + 4, n + 4), np.bool_)  # a margin of two spares the checks at the ends
     for i in range(n):
         for j in range(i + 3, n):
-            by_profiles = max(projected[0, i, j], projected[1, i, j], projected[2, i, j])
-            kept[i + 2, j + 2] |= take_all or first[i, j] > 0.004 or second[i, j] > 0.06 or by_profiles > 0.06
-            if first[i, j] > 0.1 or second[i, j] > 0.3 or by_profiles > 0.3:
+            by_profiles = max(projected[_BEST_HITS, i, j], projected[_MANY_HITS, i, j], projected[_COMPLETE_HITS, i, j])
+            kept[i + 2, j + 2] |= (
+                take_all
+                or first[i, j] > _KEEP_LOOP_PROBABILITY
+                or second[i, j] > _KEEP_REFOLD_PROBABILITY
+                or by_profiles > _KEEP_PROFILE_SHARE
+            )
+            if (
+                first[i, j] > _EXTEND_LOOP_PROBABILITY
+                or second[i, j] > _EXTEND_REFOLD_PROBABILITY
+                or by_profiles > _EXTEND_PROFILE_SHARE
+            ):
                 kept[i + 1, j + 3] = kept[i + 3, j + 1] = True
-            if by_profiles > 0.3 and not CAN_PAIR[bases[i], bases[j]]:
+            if by_profiles > _SHIFT_PROFILE_SHARE and not CAN_PAIR[bases[i], bases[j]]:
                 for k, m in ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)):
                     kept[k + 2, m + 2] |= k >= 0 and m < n and CAN_PAIR[bases[k], bases[m]]
     for i in range(n):
         kept[i + 2, : i + 2 + MIN_SPAN - 1] = False
-        if bases[i] > 3:
+        if bases[i] >= UNKNOWN:
             kept[i + 2, :] = kept[:, i + 2] = False
     return kept[2:-2, 2:-2]
 
 
 @kernel
 def _crossing(matrix: Matrix, i: NDArray, j: NDArray) -> NDArray[np.float32]:
-    """For each pair, the summed probability of the pairs that cross it."""
+    """[pair]: the summed probability in `matrix` [i, j] of the pairs that cross it, from a summed-area table."""
     n = len(matrix)
     sums = np.zeros((n + 1, n + 1), np.float32)
     for row in range(n):
@@ -131,87 +225,113 @@ def _crossing(matrix: Matrix, i: NDArray, j: NDArray) -> NDArray[np.float32]:
 def _describe_pairs(
     bases: Bases, first: Matrix, second: Matrix, projected: NDArray[np.float32], i: NDArray, j: NDArray
 ) -> Matrix:
-    n, features = len(bases), np.empty((len(i), PAIR_FEATURES), np.float32)
-    features[:, LOOP_CROSSING] = np.log1p(_crossing(first, i, j)) / 2
-    features[:, 9] = np.log1p(_crossing(projected[1], i, j)) / 2
+    """[pair, PairFeature] of the pairs (i, j). `first` and `second` are [i, j], and `projected` [weighting, i, j]."""
+    n = len(bases)
+    features = np.empty((len(i), PAIR_FEATURES), np.float32)
+    loop_crossing = np.log1p(_crossing(first, i, j)) / 2
+    profile_crossing = np.log1p(_crossing(projected[_MANY_HITS], i, j)) / 2
     for k in range(len(i)):
-        a, b, row = i[k], j[k], features[k]
-        row[LOOP_PROBABILITY], row[LOOP_LOG_PROBABILITY] = first[a, b], np.log(first[a, b] + 1e-4) / 5 + 1
-        row[2], row[3] = second[a, b], np.log(second[a, b] + 1e-3) / 5 + 1
-        row[4], row[5], row[6], row[7] = projected[0, a, b], projected[1, a, b], projected[2, a, b], 0
-        for near_a in range(max(a - 3, 0), min(a + 4, n)):
-            for near_b in range(max(b - 3, 0), min(b + 4, n)):
-                row[7] += projected[1, near_a, near_b] / 7
+        a, b = i[k], j[k]
+        row = features[k]
+        row[PairFeature.LOOP_PROBABILITY] = first[a, b]
+        row[PairFeature.LOOP_LOG_PROBABILITY] = np.log(first[a, b] + _LOOP_PROBABILITY_FLOOR) / 5 + 1
+        row[PairFeature.REFOLD_PROBABILITY] = second[a, b]
+        row[PairFeature.REFOLD_LOG_PROBABILITY] = np.log(second[a, b] + _REFOLD_PROBABILITY_FLOOR) / 5 + 1
+        row[PairFeature.BEST_HITS_SHARE] = projected[_BEST_HITS, a, b]
+        row[PairFeature.MANY_HITS_SHARE] = projected[_MANY_HITS, a, b]
+        row[PairFeature.COMPLETE_HITS_SHARE] = projected[_COMPLETE_HITS, a, b]
+        row[PairFeature.NEARBY_SHARE] = 0
+        for near_a in range(max(a - _NEARBY, 0), min(a + _NEARBY + 1, n)):
+            for near_b in range(max(b - _NEARBY, 0), min(b + _NEARBY + 1, n)):
+                row[PairFeature.NEARBY_SHARE] += projected[_MANY_HITS, near_a, near_b] / (2 * _NEARBY + 1)
+        row[PairFeature.LOOP_CROSSING] = loop_crossing[k]
+        row[PairFeature.PROFILE_CROSSING] = profile_crossing[k]
         inward = outward = 0
         while (
-            inward < 8 and b - a - 2 * inward > MIN_SPAN + 1 and CAN_PAIR[bases[a + inward + 1], bases[b - inward - 1]]
+            inward < _LONGEST_STACK
+            and b - a - 2 * inward > MIN_SPAN + 1
+            and CAN_PAIR[bases[a + inward + 1], bases[b - inward - 1]]
         ):
             inward += 1
-        while outward < min(8, a, n - 1 - b) and CAN_PAIR[bases[a - outward - 1], bases[b + outward + 1]]:
+        while outward < min(_LONGEST_STACK, a, n - 1 - b) and CAN_PAIR[bases[a - outward - 1], bases[b + outward + 1]]:
             outward += 1
-        row[10], row[11], row[12] = inward / 4, outward / 4, CAN_PAIR[bases[a], bases[b]]
-        row[13], row[14], row[15] = np.log(min(b - a, 500)) / 3 - 1, (b - a) / n, 1 / (b - a - 2)
+        row[PairFeature.STACK_INWARD] = inward / 4
+        row[PairFeature.STACK_OUTWARD] = outward / 4
+        row[PairFeature.IS_CANONICAL] = CAN_PAIR[bases[a], bases[b]]
+        row[PairFeature.LOG_SPAN] = np.log(min(b - a, _LONGEST_SPAN)) / 3 - 1
+        row[PairFeature.RELATIVE_SPAN] = (b - a) / n
+        row[PairFeature.INVERSE_SPAN] = 1 / (b - a - 2)
     return features
+
+
+def _describe_bases(
+    loops: LoopEvidence, hits: Hits, weights: NDArray[np.float64], projected: NDArray[np.float32], free: Matrix
+) -> NDArray[np.float16]:
+    """[base, BaseFeature]. `weights` is [weighting, hit]; `projected` and `free` are as `_project` gives them."""
+    length = len(loops.first)
+    places = np.arange(length)
+    hit_weights = weights[_MANY_HITS].astype(np.float32)
+    columns = {
+        BaseFeature.LOOP_OPENS: loops.first.sum(axis=1),
+        BaseFeature.LOOP_CLOSES: loops.first.sum(axis=0),
+        BaseFeature.REFOLD_PAIRED: loops.second.sum(axis=1) + loops.second.sum(axis=0),
+        BaseFeature.BEST_HITS_UNPAIRED: free[_BEST_HITS],
+        BaseFeature.MANY_HITS_UNPAIRED: free[_MANY_HITS],
+        BaseFeature.COMPLETE_HITS_UNPAIRED: free[_COMPLETE_HITS],
+        BaseFeature.PROFILE_OPENS: projected[_MANY_HITS].sum(axis=1),
+        BaseFeature.PROFILE_CLOSES: projected[_MANY_HITS].sum(axis=0),
+        BaseFeature.ALIGNED: hit_weights @ ~np.isnan(hits.shares),
+        BaseFeature.MATCH: hit_weights @ hits.matches,
+        BaseFeature.NEAR_5_PRIME_END: np.exp(-places / _END_DECAY),
+        BaseFeature.NEAR_3_PRIME_END: np.exp(-places[::-1] / _END_DECAY),
+        BaseFeature.LOG_LENGTH: np.full(length, np.log(min(length, _LONGEST_LENGTH) / 100)),
+    }
+    return np.array([columns[feature] for feature in BaseFeature], np.float16).T
 
 
 def _support(hits: Hits, lead: float, length: int, is_complete: NDArray[np.bool_]) -> NDArray[np.float32]:
     if not len(hits.scores):
         return np.zeros(SUPPORT_FEATURES, np.float32)
-    best, of_complete = hits.scores[0], hits.scores[is_complete].max(initial=0)
-    return np.array(
-        [
-            best / length,
-            np.arcsinh(best / 50),
-            2 * lead / length,
-            np.arcsinh(lead / 20),
-            of_complete / length,
-            is_complete[0],
-        ],
-        np.float32,
-    )
+    best = hits.scores[0]
+    values = {
+        SupportFeature.SCORE_PER_BASE: best / length,
+        SupportFeature.SCORE: np.arcsinh(best / 50),
+        SupportFeature.LEAD_PER_BASE: 2 * lead / length,
+        SupportFeature.LEAD: np.arcsinh(lead / 20),
+        SupportFeature.COMPLETE_SCORE_PER_BASE: hits.scores[is_complete].max(initial=0) / length,
+        SupportFeature.BEST_IS_COMPLETE: is_complete[0],
+    }
+    return np.array([values[feature] for feature in SupportFeature], np.float32)
 
 
 def find_candidates(
     sequence: str, loops: LoopEvidence, library: ProfileLibrary, take_all: bool, hidden: Collection[str] = ()
 ) -> Candidates:
-    """`hidden` names families whose profiles are passed over."""
-    bases, length = encode(sequence), len(sequence)
+    """Search the library, select pairs and describe them. `hidden` names families whose profiles are passed over."""
+    bases = encode(sequence)
     hits, lead = search(bases, loops.first, library, hidden)
     is_complete = library.is_complete[hits.profiles]
     gaps = hits.scores - hits.scores[:1]
-    weights = np.exp(gaps / np.array(_SHARPNESS)[:, None])
-    weights[2] *= is_complete
-    # Complete profiles speak only if they are nearly as good as the best.
-    weights /= weights.sum(axis=1, keepdims=True) + np.array([[1e-9], [1e-9], [0.02]])
+    weights = np.exp(gaps / np.array(_SCORE_DECAY)[:, None])
+    weights[_COMPLETE_HITS] *= is_complete
+    weights /= weights.sum(axis=1, keepdims=True) + np.array(_WEIGHT_OF_NO_HIT)[:, None]
     projected, free = _project(hits, weights)
-    i, j = (
-        index.astype(np.int32) for index in np.nonzero(_select(bases, loops.first, loops.second, projected, take_all))
-    )
-
-    places, fitting = np.arange(length), weights[1].astype(np.float32)
-    of_bases = [
-        loops.first.sum(axis=1),
-        loops.first.sum(axis=0),
-        loops.second.sum(axis=1) + loops.second.sum(axis=0),
-        *free,
-    ]
-    of_bases += [projected[1].sum(axis=1), projected[1].sum(axis=0), fitting @ ~np.isnan(hits.shares)]
-    of_bases += [fitting @ hits.matches, np.exp(-places / 8), np.exp(-places[::-1] / 8)]
-    of_bases.append(np.full(length, np.log(min(length, 512) / 100)))
+    is_candidate = _select(bases, loops.first, loops.second, projected, take_all)
+    i, j = (index.astype(np.int32) for index in np.nonzero(is_candidate))
     return Candidates(
         bases,
         i,
         j,
         _describe_pairs(bases, loops.first, loops.second, projected, i, j).astype(np.float16),
-        np.array(of_bases, np.float16).T,
-        _support(hits, lead, length, is_complete),
+        _describe_bases(loops, hits, weights, projected, free),
+        _support(hits, lead, len(sequence), is_complete),
         library.families[hits.profiles[0]] if len(hits.profiles) else "",
         float(hits.scores[0]) if len(hits.profiles) else 0.0,
     )
 
 
 def supporting_family(candidates: Candidates) -> str:
-    """The best profile's family, or "" if it fits no better than a stranger's would."""
+    """The best profile's family, or "" unless it scores above what unrelated families reach by chance."""
     return (
         candidates.family if candidates.score >= _CHANCE_SCORE + _CHANCE_SCORE_PER_BASE * len(candidates.bases) else ""
     )

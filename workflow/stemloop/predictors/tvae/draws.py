@@ -11,11 +11,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from stemloop.predictors.tvae.calibration import Probabilities, logit, sigmoid
-from stemloop.predictors.tvae.candidates import LOOP_PROBABILITY, Candidates
+from stemloop.predictors.tvae.candidates import Candidates, PairFeature
 
 MEMBERS_PER_DRAW = 4  # of the decoder, whose draws cost far more than the loop model's
 _NOISE_REACH = 5  # bases; the latent code of a real structure is alike along a helix
-_DECODER_PUSH, _LARGEST_DECODER_SHIFT, _LOOP_PUSH = 0.15, 8, 3.5
+_DECODER_PUSH = 0.15  # the share of a decoder draw's shift in log-odds that a member takes
+_LARGEST_DECODER_SHIFT = 8  # log-odds
+_LOOP_PUSH = 3.5  # log-odds between a pair that is in the loop model's draw and the same pair left out
 
 
 def latent_noise(draws: int, places: int, width: int, is_smooth: bool, seed: int) -> Tensor:
@@ -35,6 +37,6 @@ def member_probabilities(
     log_odds = logit(predicted)
     shift = np.clip(logit(decoded) - log_odds, -_LARGEST_DECODER_SHIFT, _LARGEST_DECODER_SHIFT)
     shift = shift[np.arange(len(loop_samples)) % len(shift)]
-    expected = candidates.of_pairs[:, LOOP_PROBABILITY].astype(np.float64)
+    expected = candidates.of_pairs[:, PairFeature.LOOP_PROBABILITY].astype(np.float64)
     surprise = (loop_samples[:, candidates.i] == candidates.j) - expected
     return sigmoid(log_odds + _DECODER_PUSH * shift + _LOOP_PUSH * surprise)

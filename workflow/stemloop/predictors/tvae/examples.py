@@ -18,11 +18,17 @@ from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candi
 from stemloop.runtime.parallel import ordered_map
 from stemloop.structure.metrics import crossing_pairs
 
-_FOLDS, _NEAR_COPY = 6, 0.82
+_FOLDS = 6  # each fold's RNAs are searched against profiles of the other folds
+_NEAR_COPY = 0.82  # identity of sequence and structure from which RNAs share a fold
 # Sparse labels would teach "no relative, so few pairs", so only well-paired RNAs stand for unseen families.
-_LEAST_PAIRED_IF_UNSEEN, _MOST_UNSEEN_PER_FAMILY = 0.35, 20
-_UNSEEN_SHARE, _FAMILY_EXPONENT, _KNOT_WEIGHT = 0.35, 0.3, 3.0
-_DOMAIN_SHARE, _MOST_DOMAINS_PER_FAMILY = 0.12, 300
+_LEAST_PAIRED_IF_UNSEEN = 0.35  # share of bases
+_MOST_UNSEEN_PER_FAMILY = 20  # RNAs with consensus labels; ten times as many with complete ones
+_UNSEEN_SHARE = 0.35  # of the draws of whole RNAs, those with the family hidden
+_FAMILY_EXPONENT = 0.3  # a family's total weight grows as this power of its size
+_KNOT_WEIGHT = 3.0  # how much more often an RNA with a pseudoknot is drawn with its family hidden
+_DOMAIN_SHARE = 0.12  # the weight of cut-out pseudoknots, relative to that of all RNAs
+_MOST_DOMAINS_PER_FAMILY = 300
+_ALIAS_RELATIVES = 5  # the families of so many closest relatives are hidden along with an RNA's own
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,8 @@ def _folds(relatives: Sequence[Relatives], rng: np.random.Generator) -> np.ndarr
 
 def _unseen_weights(records: Sequence[Record], weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """How often each RNA is drawn with its family hidden. Families count nearly alike, and pseudoknots more."""
-    unseen, taken = np.zeros(len(records)), Counter[tuple[str, str]]()
+    unseen = np.zeros(len(records))
+    taken = Counter[tuple[str, str]]()
     for number in rng.permutation(len(records)):
         record = records[number]
         assert record.structure is not None
@@ -67,7 +74,8 @@ def _weighted_domains(
     records: Sequence[Record], weights: np.ndarray, rng: np.random.Generator
 ) -> dict[int, list[tuple[Record, float]]]:
     """By RNA, the pseudoknots that stand for short ones of unseen families."""
-    taken, domains = Counter[str](), []
+    taken = Counter[str]()
+    domains = []
     for number in rng.permutation(np.flatnonzero(weights)).tolist():
         for domain in knot_domains(records[number], rng):
             if taken[domain.family] < _MOST_DOMAINS_PER_FAMILY:
@@ -81,7 +89,7 @@ def _weighted_domains(
 
 
 def knowable_alone(record: Record) -> PairTable:
-    """Its structure without the mismatches that a consensus pairs, which only relatives could reveal."""
+    """Its structure without the non-canonical pairs of a consensus label, which only relatives could reveal."""
     assert record.structure is not None
     bases = encode(record.sequence)
     return np.where(CAN_PAIR[bases, bases[record.structure]] | (record.style != "core"), record.structure, UNPAIRED)
@@ -110,21 +118,22 @@ def _examples_of_fold(
     library = ProfileLibrary.join(
         [evidence.library, build_library(records, relatives, (folds != fold) & (weights[0] > 0) & homology)]
     )
-    kindred: dict[str, set[str]] = defaultdict(set)  # one family can go by several names
+    aliases: dict[str, set[str]] = defaultdict(set)  # one family can go by several names
     for record, kin in zip(records, relatives, strict=True):
-        kindred[record.family].update([record.family], (records[k].family for k in kin.others[:5]))
-    examples, of_fold = [], replace(evidence, library=library)
+        aliases[record.family].update([record.family], (records[k].family for k in kin.others[:_ALIAS_RELATIVES]))
+    examples = []
+    of_fold = replace(evidence, library=library)
     for number in np.flatnonzero((folds == fold) & (weights[0] > 0)).tolist():
         record = records[number]
         assert record.structure is not None
         loops = loop_evidence(evidence.loop_model, Query(record.sequence))
-        for weight, hidden in zip(weights[:, number], ((), kindred[record.family]), strict=True):
+        for weight, hidden in zip(weights[:, number], ((), aliases[record.family]), strict=True):
             if weight:
                 candidates = find_candidates(record.sequence, loops, library, evidence.take_all, hidden)
                 structure = knowable_alone(record) if hidden else record.structure
                 examples.append(Example(candidates, structure, record.style != "core", weight))
         for domain, weight in domains[number]:
-            examples.append(replace(as_example(domain, of_fold, kindred[record.family]), weight=weight))
+            examples.append(replace(as_example(domain, of_fold, aliases[record.family]), weight=weight))
     return examples
 
 
@@ -140,6 +149,7 @@ def training_examples(
     """Each RNA with the profiles of the other folds, and many a second time with those of its family hidden too."""
     rng = np.random.default_rng(seed)
     both = np.array([weights, _unseen_weights(records, weights, rng) * homology])
-    folds, domains = _folds(relatives, rng), _weighted_domains(records, weights, rng)
+    folds = _folds(relatives, rng)
+    domains = _weighted_domains(records, weights, rng)
     of_fold = partial(_examples_of_fold, records, relatives, folds, both, domains, evidence, homology)
     return [example for examples in ordered_map(of_fold, range(_FOLDS), threads) for example in examples]
