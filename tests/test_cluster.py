@@ -134,7 +134,11 @@ def test_each_job_goes_to_its_partition_and_a_useless_gpu_fails_at_once(project)
 
 @needs_slurm
 @pytest.mark.slow
-def test_the_example(project):
+def test_the_examples(project):
+    both = {}
+    for name in ("config", "training-example"):
+        both |= yaml.safe_load((project / f"config/{name}.yaml").read_text())
+    (project / "config/config.yaml").write_text(yaml.safe_dump(both))
     output, status, jobs = on_slurm(project, timeout=1500)
     assert status == 0, output
     assert ON_GPU | {"bias_align", "annotate_shard", "evaluate_score"} <= jobs.keys()

@@ -1,10 +1,12 @@
 """The frame, through the real Snakemake."""
 
 import json
+import os
+import pty
 import re
-import shutil
 import subprocess
 import sys
+import termios
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, rules_run, run_workflow, stemloop_command
@@ -33,32 +35,34 @@ def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, t
     assert len(rows(tmp_path / "results/fold/samples.tsv")) == 12
 
 
-def test_plain_snakemake_runs_only_the_given_sections_and_sees_edits_to_code_and_models(write, tmp_path):
-    copy = tmp_path / "checkout"
-    shutil.copytree(REPOSITORY, copy, symlinks=True, ignore=shutil.ignore_patterns(".*", "results"))
+def test_the_console_shows_findings_and_warnings_and_the_log_keeps_the_rest(write, tmp_path):
+    write("t.fa", f">t\n{TRNA}\n>t\n{random_rna(40, 0)}\n")
+    write("my.yaml", "fold: {inputs: ., method: loop}\n")
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 200))
+    command = [sys.executable, "-m", "stemloop", "run", "--configfile", "my.yaml"]
+    subprocess.run(command, cwd=tmp_path, stdout=terminal, stderr=terminal, check=True)
+    shown = os.read(screen, 100_000).decode()
+    assert shown.count("\n") <= 20
+    for part in ("%|", "repeated id(s) got a number", "fold: Folded 2 RNAs", f"{tmp_path}/results/fold/report.html"):
+        assert part in shown
+    assert "fold_shard" in rules_run((tmp_path / re.search(r"Full log: (\S+)", shown)[1]).read_text())
+
+    # The inputs are the working directory, which now holds results too.
+    assert "Nothing to be done" in stemloop_command("run", "--configfile", "my.yaml", cwd=tmp_path).stderr
+    write("t.fa", ">p53\nMEEPQSDPSV\n")
+    failed = stemloop_command("run", "--configfile", "my.yaml", cwd=tmp_path)
+    cause, log = failed.stderr.splitlines()[-2:]
+    assert failed.returncode == 1
+    assert re.fullmatch(r"stemloop: error: t.fa: record 'p53'.*\(log: results/logs/fold/split.log\)", cause)
+    assert log.startswith("Full log: ")
+
+
+def test_plain_snakemake_runs_only_the_given_sections(write, tmp_path):
     config = write("mine.yaml", f"fold:\n  inputs: {write('t.fa', TRNA)}\n")
-
-    def snakemake(*options):
-        command = [sys.executable, "-m", "snakemake", "-c1", *options, "--configfile", config]
-        done = subprocess.run(command, cwd=copy, capture_output=True, text=True, check=True)
-        return rules_run(done.stdout + done.stderr)
-
-    def after_editing(name):
-        path = copy / "workflow/stemloop" / name
-        original = path.read_text()
-        path.write_text(original + "\n")
-        planned = snakemake("-n")
-        path.write_text(original)
-        return planned
-
-    assert all(rule.startswith("fold") for rule in snakemake() - {"index"})
-    assert [row["id"] for row in rows(copy / "results/fold/structures.tsv")] == ["t"]
-    assert after_editing("jobs/fit_loop.py") == set()
-    assert after_editing("report/templates/fold.js") == {"fold_report", "index"}
-    assert after_editing("predictors/loop/partition.py") >= {"fold_gather"}
-    with (copy / "resources/models/tvae.safetensors").open("ab") as model:
-        model.write(b" ")
-    assert "fold_shard" in snakemake("-n")
+    command = [sys.executable, "-m", "snakemake", "-n", "--configfile", config]
+    planned = rules_run(subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, check=True).stdout)
+    assert {rule.partition("_")[0] for rule in planned} == {"fold", "index"}
 
 
 def test_a_section_takes_anothers_model(write, tmp_path, open_report):

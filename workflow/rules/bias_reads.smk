@@ -241,7 +241,7 @@ rule bias_rseqc:
     input:
         bam="results/bias/alignments/{sample}.bam",
         reference="results/work/bias/reference",
-        summary="results/work/bias/summaries/{sample}.json",
+        after="results/work/bias/summaries/{sample}.json",
     output:
         qc=directory("results/work/bias/qc/rseqc/{sample}"),
     log:

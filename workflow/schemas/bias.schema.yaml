@@ -14,7 +14,7 @@ properties:
     x-input: genome
     default: null
   annotation:
-    description: The genome's GTF or GFF3.
+    description: The genome's GTF or GFF3, as from Ensembl, GENCODE, NCBI, Prokka or Bakta.
     type: [string, "null"]
     x-input: annotation
     default: null

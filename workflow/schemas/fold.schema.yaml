@@ -5,8 +5,8 @@ additionalProperties: false
 properties:
   inputs:
     description: >-
-      Files or folders of RNAs: FASTA, bare sequences, TSV or CSV, dot-bracket, CT, BPSEQ, bpRNA, Stockholm or .map,
-      plain or gzipped.
+      Files or folders of RNAs, plain or compressed: FASTA, pasted text, tables, GenBank, EMBL, FASTQ, alignments,
+      structure files, or probing data that holds its sequence.
     type: array
     items: {type: string}
     minItems: 1
@@ -38,7 +38,9 @@ properties:
     maximum: 100000
     default: 20
   reactivities:
-    description: .shape or .map files, or folders of them. Each is named after its RNA's id.
+    description: >-
+      .shape or .map files, ShapeMapper's or RNA Framework's output, tables with a `reactivity` column, or folders of them.
+      Each names its RNA or is named after it.
     type: array
     items: {type: string}
     x-input: reactivities

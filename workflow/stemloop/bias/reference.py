@@ -96,7 +96,7 @@ def prepare_reference(
     (reference / "models.json").write_text(json.dumps([vars(transcript) for transcript in models]))
     coding_of_gene = {model.gene: model.coding for model in models if model.coding}
     if annotation and not coding_of_gene:
-        log.warning("%s has no CDS lines, so RSeQC cannot tell the UTRs of an mRNA from its coding part", annotation)
+        log.info("%s has no CDS lines, so RSeQC cannot tell the UTRs of an mRNA from its coding part", annotation)
     (reference / "genes.bed").write_text("".join(_bed12(model, _thick_part(model, coding_of_gene)) for model in models))
     with (reference / "genes.gtf").open("w") as gtf:
         for number, t in enumerate(models):
