@@ -13,8 +13,14 @@ import pysam
 from stemloop.bias.kmers import Reads
 from stemloop.formats.annotation import Transcript, merged_spans
 
-_PAIRED, _UNMAPPED, _MATE_UNMAPPED, _SECOND, _DUPLICATE, _NOT_PRIMARY = 0x1, 0x4, 0x8, 0x80, 0x400, 0x900
-_BATCH = 100_000
+# Bits of the SAM flag.
+_PAIRED = 0x1
+_UNMAPPED = 0x4
+_MATE_UNMAPPED = 0x8
+_SECOND = 0x80  # the second read of its pair
+_DUPLICATE = 0x400
+_NOT_PRIMARY = 0x900  # secondary or supplementary
+_BATCH = 100_000  # fragments
 
 
 def _is_multimapper(read: pysam.AlignedSegment) -> bool:
@@ -40,7 +46,8 @@ def summarise(bam: Path, models: Sequence[Transcript], threads: int) -> dict[str
     for model in models:
         if model.contig in by_contig:
             isoforms[model.gene, model.contig].append(model)
-    reads, lengths = Counter[str](), defaultdict(list)
+    reads = Counter[str]()
+    lengths = defaultdict(list)
     for model in models:
         lengths[model.gene].append(model.length)
     for (gene, contig), members in isoforms.items():
@@ -58,10 +65,14 @@ def _fragments(file: pysam.AlignmentFile, skipped_flags: int, keep_multimappers:
     for read in file.fetch(until_eof=True):
         if (flag := read.flag) & skipped_flags or (not keep_multimappers and _is_multimapper(read)):
             continue
-        sequence, is_second, mate = read.get_forward_sequence() or "", flag & _SECOND > 0, ""
+        sequence = read.get_forward_sequence() or ""
+        is_second = flag & _SECOND > 0
+        mate = ""
         if flag & _PAIRED and not flag & _MATE_UNMAPPED:
             # Lanes may reuse a read's name, but hardly at the same two places.
-            name, here, there = read.query_name, read.reference_start, read.next_reference_start
+            name = read.query_name
+            here = read.reference_start
+            there = read.next_reference_start
             if (name, there, here) not in waiting:
                 waiting[name, here, there] = (sequence, is_second)
                 continue

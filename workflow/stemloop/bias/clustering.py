@@ -89,7 +89,8 @@ def cluster_kmers(
         labels = mixture_labels(latent, clusters and min(clusters, len(kmers)), seed)
         results = {"vae_gmm": (latent, labels)}
         if baselines:
-            flat, count = encoded.reshape(len(kmers), -1).astype(np.float64), len(set(labels))
+            flat = encoded.reshape(len(kmers), -1).astype(np.float64)
+            count = len(set(labels))
             flat = flat[:, flat.std(axis=0) > 0] if flat.std(axis=0).any() else flat
             reduced = PCA(min(latent_dimensions, *flat.shape), random_state=seed).fit_transform(flat)
             methods: dict[str, tuple[Floats, Callable[[Floats, int, int], Labels]]] = {

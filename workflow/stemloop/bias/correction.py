@@ -48,7 +48,8 @@ def write_bedgraph(path: Path, tracks: Iterable[tuple[Transcript, Floats]]) -> N
     with path.open("w", encoding="utf-8") as file:
         for contig in sorted(by_contig):
             merged = pd.concat(by_contig[contig]).groupby(level=0).max().round(2)
-            places, values = merged.index.to_numpy(), merged.to_numpy()
+            places = merged.index.to_numpy()
+            values = merged.to_numpy()
             ends = np.flatnonzero(np.append((np.diff(places) > 1) | (np.diff(values) != 0), True))
             for first, last in zip([0, *(ends[:-1] + 1)], ends, strict=True):
                 file.write(f"{contig}\t{places[first]}\t{places[last] + 1}\t{values[first]:.10g}\n")

@@ -14,8 +14,9 @@ from stemloop.formats.annotation import Transcript
 
 STRAND_OF = {"forward": "forward", "reverse": "reverse", "unstranded": "both"}
 # Where too few fragments fit before a transcript's end, starts say more about fragment length than about bias.
-_LEAST_ROOM_MEASURED, _LEAST_ROOM_ASSUMED = 0.7, 0.98
-_LENGTHS_AVERAGED = 9
+_LEAST_ROOM_MEASURED = 0.7  # with paired reads, which measure fragment lengths
+_LEAST_ROOM_ASSUMED = 0.98  # with single reads
+_LENGTHS_AVERAGED = 9  # evenly spaced quantiles of the fragment length
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,20 @@ def choose_members(panel: Panel, abundances: Iterable[Floats]) -> list[tuple[int
 
 
 def transcript_target(panel: Panel, member: int, is_reported: bool) -> Target:
-    sequence, k = panel.sequences[member], panel.k
-    bases, kmers = encode(sequence), [sequence[start : start + k] for start in range(len(sequence) - k + 1)]
-    gc, mfe = window_means(is_gc(bases), k), window_mfe(bases, k)
+    sequence = panel.sequences[member]
+    k = panel.k
+    bases = encode(sequence)
+    kmers = [sequence[start : start + k] for start in range(len(sequence) - k + 1)]
+    gc = window_means(is_gc(bases), k)
+    mfe = window_mfe(bases, k)
     return Target(member, panel.models[member], is_reported, kmers, gc, mfe, panel.modelling[member], bases)
 
 
 def _even_coverage(library: SequencingLibrary, length: int, k: int, overlap_once: bool) -> Floats:
     """Each k-mer's count on one transcript, if every fragment that fits is as likely as any other."""
     quantiles = (np.arange(_LENGTHS_AVERAGED) + 0.5) / _LENGTHS_AVERAGED
-    kmers, coverage = np.arange(max(length - k + 1, 0)), np.zeros(max(length - k + 1, 0))
+    kmers = np.arange(max(length - k + 1, 0))
+    coverage = np.zeros(max(length - k + 1, 0))
     for size in np.clip(np.searchsorted(np.cumsum(library.fragment_lengths), quantiles), k, max(length, k)):
         reach = max(min(library.read_length, size) - k, 0)
         far_start = max(size - k - reach, reach + 1) if library.is_paired and overlap_once else size - k - reach
@@ -80,14 +85,15 @@ def _even_coverage(library: SequencingLibrary, length: int, k: int, overlap_once
     return coverage
 
 
-def _scaled(expected: Floats, observed: Floats | Counts) -> Floats:
+def _scaled_to_observed(expected: Floats, observed: Floats | Counts) -> Floats:
     return expected * (observed[expected > 0].sum() / max(expected.sum(), 1e-300))
 
 
 def sample_coverage(
     panel: Panel, library: SequencingLibrary, targets: Sequence[Target], overlap_once: bool
 ) -> list[TargetCoverage]:
-    index, members = panel.index, range(len(panel.models))
+    index = panel.index
+    members = range(len(panel.models))
     abundance = library.abundance + 1e-12  # a gene without reads still has a shape
     ids = np.concatenate([index.kmer_ids(member) for member in members])
     shapes = [_even_coverage(library, index.length(member), panel.k, overlap_once) for member in members]
@@ -101,7 +107,8 @@ def sample_coverage(
 
     coverages = []
     for target in targets:
-        kmer_ids, seeds = index.kmer_ids(target.member), panel.start_ids(target.member)
+        kmer_ids = index.kmer_ids(target.member)
+        seeds = panel.start_ids(target.member)
         counts = stranded_counts(index, library.tally.kmers, target.member, STRAND_OF[library.strandedness])
         of_gene = sum(abundance[member] for member in members if panel.models[member].gene == target.model.gene)
         _, which, repeats = np.unique(seeds, return_inverse=True, return_counts=True)
@@ -109,8 +116,13 @@ def sample_coverage(
         is_used = np.array([library.first_read_strands, library.first_read_strands[::-1]])[mates, :, None] > 0
         # A seed that repeats within the transcript shares its reads among its places.
         seen, due = observed[:, seeds] * is_used / repeats[which], expected[:, seeds] * is_used * is_judged
-        starts = [Starts(seen[:count].sum(0), _scaled(due[:count].sum(0), seen[:count].sum(0))) for count in (1, 2)]
+        starts = [
+            Starts(seen[:count].sum(0), _scaled_to_observed(due[:count].sum(0), seen[:count].sum(0)))
+            for count in (1, 2)
+        ]
         coverages.append(
-            TargetCoverage(target, counts, weighted[kmer_ids] / of_gene, _scaled(even[kmer_ids], counts), *starts)
+            TargetCoverage(
+                target, counts, weighted[kmer_ids] / of_gene, _scaled_to_observed(even[kmer_ids], counts), *starts
+            )
         )
     return coverages

@@ -15,21 +15,29 @@ from stemloop.formats.text import DAMAGED_DATA
 from stemloop.runtime.errors import InputError, located
 from stemloop.runtime.jit import inlined, kernel
 
-_BLOCK = 1 << 22
-_NEWLINE, _RETURN, _SPACE, _AT, _PLUS = b"\n\r @+"
+_BLOCK = 1 << 22  # bytes read at once
+_NEWLINE = ord("\n")
+_RETURN = ord("\r")
+_SPACE = ord(" ")
+_AT = ord("@")
+_PLUS = ord("+")
 
 
 @inlined
 def _line_end(block: Bytes, place: int) -> int:
+    """The next newline from `place` on, or the end of the block."""
     while place < len(block) and block[u64(place)] != _NEWLINE:
         place += 1
     return place
 
 
 @kernel
-def _split(block: Bytes) -> tuple[np.ndarray, bool]:
-    """Where each record starts, and its sequence starts and stops; and False if a malformed one cut that short."""
-    places, count, place, usual = np.empty((3, len(block) // 6 + 1), np.int64), 0, 0, 0
+def _locate_records(block: Bytes) -> tuple[np.ndarray, bool]:
+    """[3, record]: the offsets of its start and its sequence's start and stop; and False after a malformed record."""
+    places = np.empty((3, len(block) // 6 + 1), np.int64)
+    count = 0
+    place = 0
+    usual = 0
     while place < len(block):
         if block[place] <= _SPACE:
             place += 1
@@ -55,8 +63,11 @@ def _split(block: Bytes) -> tuple[np.ndarray, bool]:
             or (stop > start and block[after - 1] <= _SPACE)
         ):
             return places[:, :count], False
-        places[0, count], places[1, count], places[2, count] = place, start, stop
-        count, place = count + 1, after
+        places[0, count] = place
+        places[1, count] = start
+        places[2, count] = stop
+        count += 1
+        place = after
     return places[:, :count], True
 
 
@@ -103,10 +114,11 @@ def read_fastq(files: Sequence[Path], threads: int = 1) -> Iterator[tuple[Reads,
     done = 0
     with located(" and ".join(map(str, files))):
         for blocks in _blocks(files, threads):
-            batches, names = [], []
+            batches = []
+            names = []
             for block in blocks:
                 letters = np.frombuffer(block, np.uint8)
-                places, is_whole = _split(letters)
+                places, is_whole = _locate_records(letters)
                 if not is_whole:
                     raise InputError(f"read {done + places.shape[1] + 1:,} is cut short, or is not four lines of FASTQ")
                 batches.append(Reads(letters, places[1].copy(), places[2].copy()))
@@ -115,7 +127,7 @@ def read_fastq(files: Sequence[Path], threads: int = 1) -> Iterator[tuple[Reads,
             if len(files) == 2:
                 if len(names[0]) != len(names[1]):
                     raise InputError("the mate files hold unequal numbers of reads")
-                if (stranger := _first_unmatched_mate(reads.letters, names[0], mates.letters, names[1])) >= 0:
-                    raise InputError(f"read {done + stranger + 1:,} has different names in the mate files")
+                if (unmatched := _first_unmatched_mate(reads.letters, names[0], mates.letters, names[1])) >= 0:
+                    raise InputError(f"read {done + unmatched + 1:,} has different names in the mate files")
             done += len(reads.starts)
             yield reads, mates

@@ -16,7 +16,7 @@ Floats = NDArray[Any]  # NumPy's annotations take the result of a weighted binco
 _WINDOWS_PER_FOLD = 200  # ViennaRNA's matrices are quadratic even for a banded fold, so it gets short pieces
 _LETTERS = np.frombuffer(b"ACGUN", np.uint8)
 _VIENNA_PAIR_TYPES = {(1, 2): 1, (2, 1): 2, (2, 3): 3, (3, 2): 4, (0, 3): 5, (3, 0): 6}
-_NO_NEIGHBOUR = 5
+_NO_NEIGHBOUR = 5  # in place of a base, beyond a window's end
 
 
 def window_means(values: NDArray, width: int) -> Floats:
@@ -38,7 +38,8 @@ def is_gc(bases: Bases) -> NDArray[np.bool_]:
 @cache
 def _exterior_energies() -> NDArray[np.int64]:
     """[i, j, base before i, base after j]: a helix that ends in the exterior loop, in dcal/mol."""
-    parameters, energies = RNA.param(), np.zeros((5, 5, 6, 6), np.int64)
+    parameters = RNA.param()
+    energies = np.zeros((5, 5, 6, 6), np.int64)
     as_vienna = {0: 1, 1: 2, 2: 3, 3: 4, UNKNOWN: 0, _NO_NEIGHBOUR: -1}
     for (i, j), pair_type in _VIENNA_PAIR_TYPES.items():
         for before, after in np.ndindex(6, 6):
@@ -49,7 +50,8 @@ def _exterior_energies() -> NDArray[np.int64]:
 @kernel
 def _best_exterior_loops(bases: Bases, closed: NDArray[np.int64], exterior: NDArray[np.int64], k: int) -> NDArray:
     """Each window's MFE, from `closed[j, j - i]`, the best energy within pair (i, j), which no window changes."""
-    energies, best = np.zeros(len(bases) - k + 1, np.int64), np.zeros(k + 1, np.int64)
+    energies = np.zeros(len(bases) - k + 1, np.int64)
+    best = np.zeros(k + 1, np.int64)
     for start in range(len(energies)):
         for j in range(start, start + k):
             after = bases[j + 1] if j + 1 < start + k else _NO_NEIGHBOUR

@@ -17,11 +17,12 @@ from stemloop.runtime.jit import inlined, kernel
 Bytes = NDArray[np.uint8]
 Counts = NDArray[np.int64]
 
-_OTHER_IN_READ, _OTHER_IN_REFERENCE = 4, 5  # they differ, so that N never matches
+_OTHER_IN_READ = 4  # the code of any letter but A, C, G, T and U
+_OTHER_IN_REFERENCE = 5  # differs, so that N never matches
 _CODES = np.full(256, _OTHER_IN_READ, np.uint8)
 _CODES[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
 _MULTIPLIER = u64(0x9E3779B97F4A7C15)
-_LONGEST_ANCHOR = 16
+_LONGEST_ANCHOR = 16  # bases; at four bits each they fill 64
 
 
 class KmerIndex(NamedTuple):
@@ -56,6 +57,7 @@ def _slot(value: u64, size: int) -> u64:
 
 @inlined
 def _hash(codes: Bytes, start: int, length: int) -> u64:
+    """A polynomial hash, which can be rolled along a read one base at a time."""
     value = u64(0)
     for offset in range(u64(length)):
         value = value * _MULTIPLIER + u64(codes[u64(start) + offset])
@@ -64,6 +66,7 @@ def _hash(codes: Bytes, start: int, length: int) -> u64:
 
 @inlined
 def _anchor_bit(letters: Bytes, start: int, length: int, words: int) -> u64:
+    """The anchor's place in a bit set of so many 64-bit `words`."""
     value = u64(0)
     for offset in range(u64(length)):
         # In ASCII these two bits tell A, C, G and T (or U) apart, in either case.
@@ -76,7 +79,8 @@ def _probe(text: Bytes, slots: NDArray[np.int32], k: int, codes: Bytes, start: i
     """The slot that holds the k-mer of `codes` at `start`, or the empty one where it would go."""
     slot = _slot(value, len(slots))
     while slots[slot]:
-        known, offset = u64(slots[slot]), u64(0)
+        known = u64(slots[slot])
+        offset = u64(0)
         while offset < u64(k) and text[known + offset] == codes[u64(start) + offset]:
             offset += u64(1)
         if offset == u64(k):
@@ -87,7 +91,9 @@ def _probe(text: Bytes, slots: NDArray[np.int32], k: int, codes: Bytes, start: i
 
 @kernel
 def _fill(text: Bytes, letters: Bytes, k: int, ids: NDArray, slots: NDArray, anchors: NDArray) -> None:
-    anchor, run = min(k, _LONGEST_ANCHOR), 0
+    """Fill the last three arrays of a KmerIndex from `text`, which `letters` repeats in ASCII."""
+    anchor = min(k, _LONGEST_ANCHOR)
+    run = 0
     for end in range(len(text)):
         run = run + 1 if text[end] < 4 else 0
         if run >= anchor:
@@ -100,6 +106,7 @@ def _fill(text: Bytes, letters: Bytes, k: int, ids: NDArray, slots: NDArray, anc
 
 
 def build_index(sequences: Sequence[str], k: int) -> KmerIndex:
+    """Index both strands of the sequences. A k-mer with an ambiguous base is left out."""
     forward = _CODES[np.frombuffer(f"N{'N'.join(sequences)}N".encode(), np.uint8)]
     text = np.concatenate([forward, 3 - forward[::-1]])
     text[text > 3] = _OTHER_IN_REFERENCE
@@ -128,6 +135,7 @@ class Reads(NamedTuple):
 
 @inlined
 def _may_match(anchors: NDArray[np.uint64], k: int, letters: Bytes, start: int, stop: int) -> bool:
+    """False only if the read shares no k-mer with the reference."""
     anchor = min(k, _LONGEST_ANCHOR)
     for place in range(start + k - anchor, stop - anchor + 1, k - anchor + 1):
         bit = _anchor_bit(letters, place, anchor, len(anchors))
@@ -139,14 +147,19 @@ def _may_match(anchors: NDArray[np.uint64], k: int, letters: Bytes, start: int, 
 @kernel
 def _find(index: KmerIndex, letters: Bytes, start: int, stop: int, flip: bool, codes: Bytes, found: NDArray) -> int:
     """Put the ids of a read's k-mers, or those of its reverse complement, in `found`, and return their number."""
-    k, text, ids, slots, length = index.k, index.text, index.ids, index.slots, stop - start
+    k = index.k
+    text = index.text
+    ids = index.ids
+    slots = index.slots
+    length = stop - start
     for offset in range(u64(length)):
         code = _CODES[letters[u64(stop - 1) - offset if flip else u64(start) + offset]]
         codes[offset] = 3 - code if flip and code < 4 else code
     oldest = u64(1)
     for _ in range(k):
         oldest *= _MULTIPLIER
-    count, place = 0, 0
+    count = 0
+    place = 0
     while place + k <= length:
         value = _hash(codes, place, k)
         known = slots[_probe(text, slots, k, codes, place, value)]
@@ -159,7 +172,8 @@ def _find(index: KmerIndex, letters: Bytes, start: int, stop: int, flip: bool, c
         shift = known - place
         while place + k <= length and text[u64(shift + place + k - 1)] == codes[u64(place + k - 1)]:
             found[u64(count)] = ids[u64(shift + place)]
-            count, place = count + 1, place + 1
+            count += 1
+            place += 1
     return count
 
 
@@ -174,10 +188,12 @@ def count_kmers(index: KmerIndex, reads: Reads, mates: Reads, overlap_once: bool
     for group in (reads, mates):
         for number in range(len(group.starts)):
             longest = max(longest, group.stops[number] - group.starts[number])
-    codes, found = np.empty(longest, np.uint8), np.empty(longest, np.int32)
+    codes = np.empty(longest, np.uint8)
+    found = np.empty(longest, np.int32)
     last_holder = np.zeros(len(counts) if len(mates.starts) and overlap_once else 0, np.int32)
     matches = np.zeros(len(reads.starts), np.int32)
-    anchors, k = index.anchors, index.k
+    anchors = index.anchors
+    k = index.k
     letters, starts, stops = reads
     mate_letters, mate_starts, mate_stops = mates
     for number in range(len(starts)):
@@ -198,9 +214,12 @@ def count_kmers(index: KmerIndex, reads: Reads, mates: Reads, overlap_once: bool
 @kernel
 def ids_at(index: KmerIndex, reads: Reads, offset: int) -> NDArray[np.int32]:
     """The id of the k-mer at `offset` in each read, or 0."""
-    k, text, slots = index.k, index.text, index.slots
+    k = index.k
+    text = index.text
+    slots = index.slots
     letters, starts, stops = reads
-    ids, codes = np.zeros(len(starts), np.int32), np.empty(k, np.uint8)
+    ids = np.zeros(len(starts), np.int32)
+    codes = np.empty(k, np.uint8)
     for number in range(len(starts)):
         if starts[number] + offset + k <= stops[number]:
             for place in range(k):

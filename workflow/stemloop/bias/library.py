@@ -13,8 +13,8 @@ from stemloop.bias.panel import Panel
 from stemloop.runtime.errors import InputError
 
 LONGEST_FRAGMENT = 1500
-_STRANDED_SHARE = 0.8
-_FEWEST_TO_INFER = 30
+_STRANDED_SHARE = 0.8  # of reads on one strand, from which a library counts as stranded
+_FEWEST_TO_INFER = 30  # with less evidence the strand is left unknown
 _EM_ROUNDS = 300
 
 
@@ -28,7 +28,8 @@ class Tally:
 def tally_reads(
     panel: Panel, batches: Iterable[tuple[Reads, Reads]], *, overlap_once: bool, place: bool = True
 ) -> Tally:
-    kmers, read_lengths = np.zeros(len(panel.index.text), np.int64), np.zeros(LONGEST_FRAGMENT + 1, np.int64)
+    kmers = np.zeros(len(panel.index.text), np.int64)
+    read_lengths = np.zeros(LONGEST_FRAGMENT + 1, np.int64)
     seeds = [np.zeros((2, 0), np.int32)]
     for reads, mates in batches:
         count_kmers(panel.index, reads, mates, overlap_once, kmers)
@@ -107,11 +108,14 @@ def _sense_share(panel: Panel, tally: Tally) -> float:
 
 def _abundance(panel: Panel, library: SequencingLibrary) -> Floats:
     """The Poisson maximum-likelihood abundances, by expectation-maximisation."""
-    exposure, counts = library.exposure(panel, 0), library.starts_by_seed(panel, 0)
+    exposure = library.exposure(panel, 0)
+    counts = library.starts_by_seed(panel, 0)
     totals = np.maximum(exposure.sum(axis=0), 1e-9)
     seen = np.flatnonzero(counts * exposure.sum(axis=1))
-    exposure, counts = exposure[seen], counts[seen]
-    abundance, transposed = np.ones(len(totals)), exposure.T.tocsr()
+    exposure = exposure[seen]
+    counts = counts[seen]
+    abundance = np.ones(len(totals))
+    transposed = exposure.T.tocsr()
     for _ in range(_EM_ROUNDS):
         abundance *= transposed @ (counts / np.maximum(exposure @ abundance, 1e-300)) / totals
     return abundance
@@ -124,9 +128,11 @@ def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None
     for choice in panel.choices:
         member = max(choice, key=lambda member: library.abundance[member])
         ids = panel.start_ids(member)
-        place[[[0], [1]], ids], owner[[[0], [1]], ids] = np.arange(ids.shape[1]), member + 1
+        place[[[0], [1]], ids] = np.arange(ids.shape[1])
+        owner[[[0], [1]], ids] = member + 1
     owner[:, 0] = 0
-    weights, pairs = np.zeros(LONGEST_FRAGMENT + 1), 0
+    weights = np.zeros(LONGEST_FRAGMENT + 1)
+    pairs = 0
     for sense, antisense in (library.tally.seeds, library.tally.seeds[::-1]):
         whole = lengths[owner[0, sense]]
         length = whole - place[0, sense] - place[1, antisense]

@@ -13,7 +13,8 @@ from stemloop.formats.annotation import Transcript
 from stemloop.runtime.errors import InputError
 
 MAX_RELATIVES = 2000  # bounds the index where a target holds a repeat; those that share most are kept
-_SEED_LENGTH, _SEED_OFFSET = 25, 6  # past the priming hexamer, where reads often differ from the transcript
+_SEED_LENGTH = 25  # bases, at most
+_SEED_OFFSET = 6  # past the priming hexamer, where reads often differ from the transcript
 
 
 @dataclass
@@ -72,7 +73,8 @@ def choose_panel(
         choices.append([number for number in usable if models[number].biotype == "protein_coding"] or usable)
     if not choices:
         raise InputError("no nuclear protein-coding gene has reads; name the genes to study in bias.targets")
-    reported, genes = len(choices), {models[choice[0]].gene for choice in choices}
+    reported = len(choices)
+    genes = {models[choice[0]].gene for choice in choices}
     choices += [choice for choice in ranked if models[choice[0]].gene not in genes][: max(model_genes - reported, 0)]
 
     candidates = list(dict.fromkeys(number for choice in choices for number in choice))

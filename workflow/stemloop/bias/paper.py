@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from stemloop.bias.coverage import TargetCoverage
 from stemloop.bias.features import Floats
 
-_SHIFTS = 499
+_SHIFTS = 499  # circular shifts that make up the null distribution
 _RANDOM_CLUSTERINGS = 100
 
 
@@ -18,6 +18,7 @@ def _cumulative_gaussian(x: Floats, offset: float, area: float, centre: float, w
 
 
 def r_squared(observed: Floats, fitted: Floats) -> float:
+    """The share of the variance that the fit explains, or NaN if there is none."""
     total = ((observed - observed.mean()) ** 2).sum()
     return float(1 - ((observed - fitted) ** 2).sum() / total) if total else np.nan
 
@@ -44,8 +45,10 @@ def _shift_test(coverage: TargetCoverage, classes: np.ndarray) -> tuple[float, f
     kept = np.flatnonzero(coverage.expected > 0)
     if coverage.target.bases is None:
         kept = np.random.default_rng(0).permutation(kept)
-    spread, classes = np.sqrt(coverage.expected[kept]), classes[kept]
-    residuals, due = (coverage.counts[kept] - spread**2) / spread, np.cumsum(np.bincount(classes, spread**2))
+    spread = np.sqrt(coverage.expected[kept])
+    classes = classes[kept]
+    residuals = (coverage.counts[kept] - spread**2) / spread
+    due = np.cumsum(np.bincount(classes, spread**2))
     distances = []
     for shift in np.unique(np.arange(_SHIFTS + 1) * len(kept) // (_SHIFTS + 1)):
         excess = np.cumsum(np.bincount(classes, spread * np.roll(residuals, shift)))
@@ -57,7 +60,8 @@ def compare_distributions(coverage: TargetCoverage, feature: str) -> tuple[pd.Da
     """One row for each class of `feature` ("gc" or "mfe"), and the fits and tests over them."""
     values = np.round(100 * coverage.target.gc, 2) if feature == "gc" else np.round(coverage.target.mfe, 1)
     x, classes = np.unique(values + 0.0, return_inverse=True)
-    modelling, sequencing = np.bincount(classes, coverage.target.modelling), np.bincount(classes, coverage.counts)
+    modelling = np.bincount(classes, coverage.target.modelling)
+    sequencing = np.bincount(classes, coverage.counts)
     free_fit, fixed_fit, figures = fit_gaussians(x, modelling, sequencing)
     shares = [np.cumsum(counts) / counts.sum() for counts in (modelling, sequencing)]
     with warnings.catch_warnings(action="ignore"):  # about the precision of an exact P value
@@ -85,7 +89,8 @@ def regress_cluster_totals(labels: np.ndarray, modelling: Floats, sequencing: Fl
         x, y = np.bincount(clusters, modelling), np.bincount(clusters, sequencing)
         return np.corrcoef(x, y)[0, 1] ** 2 if len(x) > 2 and x.std() and y.std() else np.nan
 
-    clusters, rng = np.unique(labels, return_inverse=True)[1], np.random.default_rng(seed)
+    clusters = np.unique(labels, return_inverse=True)[1]
+    rng = np.random.default_rng(seed)
     at_random = [explained(rng.permutation(clusters)) for _ in range(_RANDOM_CLUSTERINGS)]
     low, middle, high = np.quantile(at_random, [0.025, 0.5, 0.975])
     return {"r2": explained(clusters), "random_r2": middle, "random_low": low, "random_high": high}

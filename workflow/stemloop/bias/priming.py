@@ -12,10 +12,11 @@ from stemloop.bias.features import Floats
 from stemloop.formats.alphabet import UNKNOWN, Bases
 
 OFFSETS = range(-3, 13)  # priming shows in a read's first 13 bases (Hansen et al. 2010), and just before them
-_PSEUDOCOUNT = 10
+_PSEUDOCOUNT = 10  # reads added to both counts, which draws thin evidence towards no preference
 
 
 def both_strands(bases: Bases) -> Bases:
+    """[strand, base]: the sequence and its reverse complement, each from 5' to 3'."""
     return np.array([bases, np.where(bases < UNKNOWN, 3 - bases, UNKNOWN)[::-1]], np.uint8)
 
 
@@ -27,7 +28,9 @@ def around_starts(strands: Bases, offsets: range = OFFSETS) -> Bases:
 
 def _sites(coverages: Sequence[TargetCoverage], masks: Sequence[NDArray[np.bool_]]) -> tuple[Bases, Floats, Floats]:
     """The surroundings, first reads and expected first reads of the chosen sites, over all targets."""
-    contexts, observed, expected = [np.zeros((0, len(OFFSETS)), np.uint8)], [np.zeros(0)], [np.zeros(0)]
+    contexts = [np.zeros((0, len(OFFSETS)), np.uint8)]
+    observed = [np.zeros(0)]
+    expected = [np.zeros(0)]
     for coverage, mask in zip(coverages, masks, strict=True):
         assert coverage.first_reads is not None and coverage.target.bases is not None
         kept = mask & (coverage.first_reads.expected > 0)
@@ -49,6 +52,7 @@ def base_preferences(coverages: Sequence[TargetCoverage], masks: Sequence[NDArra
 
 
 def priming_scores(bases: Bases, preferences: Floats) -> Floats:
+    """[strand, base]: the log preference for a read to start there, summed over `preferences` [offset, base]."""
     return preferences[np.arange(len(OFFSETS)), around_starts(both_strands(bases))].sum(axis=-1)
 
 
@@ -59,6 +63,7 @@ def preference_table(coverages: Sequence[TargetCoverage]) -> pd.DataFrame:
 
 
 def hexamer_table(coverages: Sequence[TargetCoverage]) -> pd.DataFrame:
+    """For each hexamer: its sites, how many of them start a read, and the reads seen and expected."""
     contexts, observed, expected = _sites(coverages, [np.array(True)] * len(coverages))
     letters = np.frombuffer(b"ACGTN", np.uint8)[contexts[:, OFFSETS.index(0) :][:, :6]]
     hexamers = np.ascontiguousarray(letters).view("S6").ravel().astype(str)

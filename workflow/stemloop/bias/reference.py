@@ -18,14 +18,15 @@ from stemloop.runtime.errors import InputError, nearest
 log = logging.getLogger(__name__)
 
 
-def _plain(contig: str) -> str:
+def _normalised_contig(contig: str) -> str:
     return re.sub("^mt$", "m", contig.lower().removeprefix("chr"))
 
 
 def check_contig_names(names: Collection[str], known: Collection[str], whose: str, of_known: str) -> None:
     """Refuse names that differ from the known ones only in style, or that have nothing in common with them."""
-    missing, by_plain = [name for name in names if name not in known], {_plain(name): name for name in known}
-    pairs = [(name, by_plain[_plain(name)]) for name in missing if _plain(name) in by_plain]
+    missing = [name for name in names if name not in known]
+    by_plain = {_normalised_contig(name): name for name in known}
+    pairs = [(name, by_plain[_normalised_contig(name)]) for name in missing if _normalised_contig(name) in by_plain]
     if pairs or len(missing) == len(names):
         theirs, ours = pairs[0] if pairs else (next(iter(names), ""), next(iter(known)))
         raise InputError(f"chromosome names differ: {whose} has {theirs!r} where {of_known} has {ours!r}")
@@ -35,7 +36,9 @@ def _from_genome(genome: Path, annotation: Path) -> Iterator[tuple[str, str, lis
     by_contig = defaultdict(list)
     for transcript in read_annotation(annotation):
         by_contig[transcript.contig].append(transcript)
-    contigs, overhanging, placed = [], [], 0
+    contigs = []
+    overhanging = []
+    placed = 0
     for name, _, sequence in read_reference(genome):
         contigs.append(name)
         here = by_contig.get(name, [])

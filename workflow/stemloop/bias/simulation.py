@@ -51,13 +51,17 @@ def random_sequence(length: int, rng: np.random.Generator) -> str:
 
 def random_genome(genes: int, rng: np.random.Generator) -> tuple[str, list[Transcript], list[str]]:
     """A chromosome of three-exon genes on both strands, with their transcripts' models and sequences."""
-    genome, models, sequences = "", [], []
+    genome = ""
+    models = []
+    sequences = []
     for number in range(1, genes + 1):
-        sequence, strand = random_sequence(int(rng.integers(1200, 1800)), rng), "+-"[number % 2]
+        sequence = random_sequence(int(rng.integers(1200, 1800)), rng)
+        strand = "+-"[number % 2]
         on_plus, (donor, acceptor) = (
             (sequence, ("GT", "AG")) if strand == "+" else (reverse_complement(sequence), ("CT", "AC"))
         )
-        cuts, exons = [0, len(sequence) // 4, len(sequence) * 3 // 5, len(sequence)], []
+        cuts = [0, len(sequence) // 4, len(sequence) * 3 // 5, len(sequence)]
+        exons = []
         for start, stop in pairwise(cuts):
             genome += donor + random_sequence(200, rng) + acceptor
             exons.append((len(genome), len(genome) + stop - start))
@@ -84,7 +88,8 @@ def _draw_fragments(
     stops = starts + sizes[which]
 
     def over_fragment(values: np.ndarray, margin: int = 0) -> Floats:
-        sums, trim = np.concatenate([[0], np.cumsum(values)]), np.minimum(margin, (stops - starts - 1) // 2)
+        sums = np.concatenate([[0], np.cumsum(values)])
+        trim = np.minimum(margin, (stops - starts - 1) // 2)
         return (sums[stops - trim] - sums[starts + trim]) / (stops - starts - 2 * trim)
 
     scores = -0.5 * ((stops - starts - mean) / spread) ** 2
@@ -103,7 +108,7 @@ def _draw_fragments(
     return starts[drawn], stops[drawn]
 
 
-def _sequenced(insert: str, adapter: str, protocol: Protocol, rng: np.random.Generator) -> str:
+def _read_with_errors(insert: str, adapter: str, protocol: Protocol, rng: np.random.Generator) -> str:
     read = (insert + adapter).ljust(protocol.read_length, "G")[: protocol.read_length]
     for place in rng.integers(len(read), size=rng.binomial(len(read), protocol.error_rate)):
         read = read[:place] + "ACGT".replace(read[place], "")[rng.integers(3)] + read[place + 1 :]
@@ -121,6 +126,8 @@ def simulate_reads(sequences: Sequence[str], protocol: Protocol, rng: np.random.
                 :: 1 if rng.random() < sense_share else -1
             ]
             fragments.append(
-                tuple(_sequenced(ends[mate], _ADAPTERS[mate], protocol, rng) for mate in range(1 + protocol.paired))
+                tuple(
+                    _read_with_errors(ends[mate], _ADAPTERS[mate], protocol, rng) for mate in range(1 + protocol.paired)
+                )
             )
     return [fragments[number] for number in rng.permutation(len(fragments))]

@@ -16,13 +16,14 @@ from stemloop.models.start_network import fit_start_network
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import ordered_map, progress
 
-FOLDS = 5
-LINEAR, NETWORK = "all of these, linear", "network"
+FOLDS = 5  # of the cross-validation over genes
+LINEAR = "all of these, linear"
+NETWORK = "network"
 
 # Counts vary far more than Poisson's, so a deep gene is worth much less than its reads.
 _DEPTH_DISCOUNT = 0.75
-_RIDGE = 10.0
-_FRAGMENT = 200
+_RIDGE = 10.0  # the penalty on squared coefficients
+_FRAGMENT = 200  # bases after a start that are taken as its fragment
 
 
 def _depth_weight(gene: Gene) -> float:
@@ -52,7 +53,8 @@ def _linear_terms(gene: Gene, clusters: int) -> dict[str, sparse.csr_array]:
     def curves(*values: Floats) -> sparse.csr_array:
         return sparse.csr_array(np.column_stack([column**power for column in values for power in (1, 2)]))
 
-    gc, mfe = [5 * (centred_means(is_gc(gene.bases), width) - 0.5) for width in (50, _FRAGMENT)], gene.mfe / 10 + 1
+    gc = [5 * (centred_means(is_gc(gene.bases), width) - 0.5) for width in (50, _FRAGMENT)]
+    mfe = gene.mfe / 10 + 1
     terms = {
         "hexamer": _indicators(around_starts(gene.bases), 5),
         "gc": curves(_ahead(gc[0], 25), _ahead(gc[1], _FRAGMENT // 2)),
@@ -71,7 +73,8 @@ def _fit_linear(genes: Sequence[Gene], designs: Sequence[sparse.csr_array]) -> F
     counts *= min(sum(gene.reads for gene in genes) / counts.sum(), 1)  # weighting must not invent evidence
     baseline = np.concatenate([gene.baseline[gene.scored] for gene in genes])
     owner = np.repeat(np.arange(len(genes)), [gene.scored.sum() for gene in genes])
-    totals, scale = np.bincount(owner, counts), counts.sum()
+    totals = np.bincount(owner, counts)
+    scale = counts.sum()
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         scores = np.clip(design @ coefficients, -30, 30)

@@ -30,7 +30,8 @@ class Gene:
         def mirrored(values: NDArray) -> NDArray:
             return np.concatenate([values, values[::-1]])[: len(bases)]
 
-        position, is_antisense = mirrored(np.linspace(-1, 1, len(mfe))), np.arange(len(bases)) >= len(mfe)
+        position = mirrored(np.linspace(-1, 1, len(mfe)))
+        is_antisense = np.arange(len(bases)) >= len(mfe)
         return cls(
             bases,
             mirrored(mfe),

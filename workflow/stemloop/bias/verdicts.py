@@ -13,13 +13,17 @@ from stemloop.bias.features import Floats, centred_means, is_gc, mfe_by_base
 from stemloop.bias.priming import base_preferences, priming_scores
 
 FACTORS = ("any", "hexamer", "gc", "structure", "position")
-BIASED, NOT_FOUND, INCONCLUSIVE, TOO_THIN = "biased", "no bias found", "inconclusive", "too thin to test"
+BIASED = "biased"
+NOT_FOUND = "no bias found"
+INCONCLUSIVE = "inconclusive"
+TOO_THIN = "too thin to test"
 
-_FEWEST_POSITIONS = 100
-_BIN_BASES, _BIN_FRAGMENTS = 50, 10
-_PRIMING_BLOCK = 50
+_FEWEST_POSITIONS = 100  # with fewer, read starts are too thin to test
+_BIN_BASES = 50  # at least, on average, in a bin
+_BIN_FRAGMENTS = 10  # likewise
+_PRIMING_BLOCK = 50  # bases; preferences are learnt on every other block
 _RULED_OUT_FOLD = 2.0  # "no bias found" needs an interval that excludes this much
-_REGION_FOLD = 1.5
+_REGION_FOLD = 1.5  # the change, up or down, from which a region is reported
 
 Fits = dict[str, Slope | Unevenness | None]
 
@@ -84,7 +88,8 @@ def _fit_priming(coverage: TargetCoverage, preferences: Floats, span: int) -> Sl
     kept = ~_is_for_learning(coverage) & (coverage.first_reads.expected > 0)
     if not coverage.first_reads.observed[kept].any():
         return None
-    causes, scores = _causes_by_start(coverage, span), priming_scores(coverage.target.bases, preferences)
+    causes = _causes_by_start(coverage, span)
+    scores = priming_scores(coverage.target.bases, preferences)
     held_fixed = [causes["gc"][kept], causes["position"][kept] * 1.0]
     return fit_slope(coverage.first_reads.observed[kept], coverage.first_reads.expected[kept], scores[kept], held_fixed)
 
@@ -101,7 +106,7 @@ def _fit_track(track: Track) -> Fits:
     return fits
 
 
-def _judged(rows: list[dict], group: str | None, alpha: float) -> pd.DataFrame:
+def _with_verdicts(rows: list[dict], group: str | None, alpha: float) -> pd.DataFrame:
     """Add q values within each group, and the verdicts."""
     table = pd.DataFrame(rows).reindex(
         columns=[*dict.fromkeys([*rows[0], *(field.name for field in fields(Estimate))])]
@@ -120,12 +125,15 @@ def _regions(track: Track, alpha: float) -> list[dict]:
     counts, expected = track.binned()
     expected = expected * max(np.median(counts / expected), 0.2)
     p = np.minimum(2 * np.minimum(stats.poisson.cdf(counts, expected), stats.poisson.sf(counts - 1, expected)), 1)
-    q, folds = stats.false_discovery_control(p), counts / expected
+    q = stats.false_discovery_control(p)
+    folds = counts / expected
     signs = (q < alpha) * ((folds >= _REGION_FOLD) * 1 - (folds <= 1 / _REGION_FOLD))
     regions = []
     for run in np.split(np.arange(len(signs)), np.flatnonzero(np.diff(signs)) + 1):
         if signs[run[0]]:
-            seen, due, places = counts[run].sum(), expected[run].sum(), track.places[np.isin(track.bins, run)]
+            seen = counts[run].sum()
+            due = expected[run].sum()
+            places = track.places[np.isin(track.bins, run)]
             low, high = np.nan_to_num(stats.gamma.ppf([0.025, 0.975], [seen, seen + 1])) / due
             span = {"start": places[0] + 1, "end": places[-1] + 1}
             regions.append(span | {"fold": seen / due, "low": low, "high": high, "q": q[run].min()})
@@ -139,9 +147,12 @@ def judge_sample(
     has_starts = coverages[0].first_reads is not None
     preferences = base_preferences(coverages, [*map(_is_for_learning, coverages)]) if has_starts else None
     factors = FACTORS if has_starts else ("any", "gc", "structure")
-    tests, regions, fitted = [], [], {factor: [] for factor in factors}  # type: ignore[var-annotated]
+    tests = []
+    regions = []
+    fitted = {factor: [] for factor in factors}  # type: ignore[var-annotated]
     for coverage in (coverage for coverage in coverages if coverage.target.is_reported):
-        track, name = fragment_track(coverage, span), {"transcript": coverage.target.model.id}
+        track = fragment_track(coverage, span)
+        name = {"transcript": coverage.target.model.id}
         is_thin = track.counts.sum() < min_fragments or (has_starts and len(track.places) < _FEWEST_POSITIONS)
         fits = {} if is_thin else _fit_track(track)
         if preferences is not None and not is_thin:
@@ -160,7 +171,7 @@ def judge_sample(
         for factor, fits in fitted.items()
     ]
     return {
-        "tests": _judged(tests, "factor", alpha),
-        "verdicts": _judged(pooled, None, alpha),
+        "tests": _with_verdicts(tests, "factor", alpha),
+        "verdicts": _with_verdicts(pooled, None, alpha),
         "regions": pd.DataFrame(regions, columns=["transcript", "start", "end", "fold", "low", "high", "q"]),
     }

@@ -14,7 +14,7 @@ from stemloop.formats.records import Record
 _ARRAYS = {"bases": np.uint8, "reaches": np.int16, "ends": np.int64}
 
 
-def _reaches(bases: Bases, structure: PairTable | None) -> NDArray:
+def _partner_offsets(bases: Bases, structure: PairTable | None) -> NDArray:
     """How far away each base's canonical partner is, or 0."""
     if structure is None:
         return np.zeros(len(bases))
@@ -30,7 +30,7 @@ def corpus_writer(folder: Path) -> Iterator[Callable[[Record], None]]:
 
         def add(record: Record) -> None:
             bases = encode(record.sequence)
-            parts = (bases, _reaches(bases, record.structure), files["bases"].tell() + len(bases))
+            parts = (bases, _partner_offsets(bases, record.structure), files["bases"].tell() + len(bases))
             for (name, kind), part in zip(_ARRAYS.items(), parts, strict=True):
                 files[name].write(np.asarray(part, kind).tobytes())
 
@@ -39,7 +39,9 @@ def corpus_writer(folder: Path) -> Iterator[Callable[[Record], None]]:
 
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        self._bases, self._reaches, self._ends = (np.memmap(folder / name, kind, "r") for name, kind in _ARRAYS.items())
+        self._bases, self._partner_offsets, self._ends = (
+            np.memmap(folder / name, kind, "r") for name, kind in _ARRAYS.items()
+        )
 
     def __len__(self) -> int:
         return len(self._ends)
@@ -49,7 +51,7 @@ class Corpus:
         start, stop = self._ends[number - 1] if number else 0, self._ends[number]
         start += rng.integers(max(stop - start - max_length, 0) + 1)
         stretch = slice(start, min(stop, start + max_length))
-        reaches = np.array(self._reaches[stretch])
+        reaches = np.array(self._partner_offsets[stretch])
         partners = np.arange(len(reaches), dtype=np.int32) + reaches
         partners[(reaches == 0) | (partners < 0) | (partners >= len(reaches))] = UNPAIRED
         return np.array(self._bases[stretch]), partners

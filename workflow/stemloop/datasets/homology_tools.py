@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from stemloop.runtime.programs import run
 
 _TO_DNA = str.maketrans("URYSWKMBDHVIPX", "T" + "N" * 13)
-_HOLDOUT_COVERAGE = 0.8
+_HOLDOUT_COVERAGE = 0.8  # the share of the shorter sequence that a hit must span
 # Words of 8 take five times as long, for under 1% fewer clusters. The exact audit finds what these miss.
 _WORD_LENGTH = 10
 
@@ -24,7 +24,8 @@ def _write_fasta(path: Path, sequences: Sequence[str]) -> Path:
 
 def cd_hit_representatives(sequences: Sequence[str], identity: float, scratch: Path, threads: int) -> NDArray[np.int64]:
     """Each sequence's representative. One that CD-HIT leaves out stands for itself."""
-    source, clusters = _write_fasta(scratch / "all.fa", sequences), scratch / "clusters"
+    source = _write_fasta(scratch / "all.fa", sequences)
+    clusters = scratch / "clusters"
     # -r 0: an RNA is not its reverse complement. -d 0: whole names. -M 0: the job's memory is Snakemake's to limit.
     options = ["-c", identity, "-n", _WORD_LENGTH, "-r", 0, "-d", 0, "-M", 0, "-T", threads]
     run(["cd-hit-est", "-i", source, "-o", clusters, *options])
@@ -39,7 +40,8 @@ def blast_matches(
     queries: Sequence[str], holdout: Sequence[str], identity: float, scratch: Path, threads: int
 ) -> dict[int, int]:
     """For each query that has one, a holdout RNA that aligns at the identity over 80% of the shorter of the two."""
-    database, hits = _write_fasta(scratch / "holdout.fa", holdout), scratch / "hits.tsv"
+    database = _write_fasta(scratch / "holdout.fa", holdout)
+    hits = scratch / "hits.tsv"
     run(["makeblastdb", "-dbtype", "nucl", "-in", database])
     search = ["-task", "blastn", "-strand", "plus", "-dust", "no", "-evalue", 10, "-perc_identity", 100 * identity]
     report = [

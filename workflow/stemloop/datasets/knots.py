@@ -9,13 +9,18 @@ from stemloop.formats.dotbracket import UNPAIRED, restrict
 from stemloop.formats.records import Record
 from stemloop.structure.metrics import crossing_pairs
 
-_LONGEST, _FEWEST_CROSSING_BASES, _LEAST_PAIRED, _LONGEST_FLANK = 130, 12, 0.4, 6
+_LONGEST = 130  # bases, without the flanks
+_FEWEST_CROSSING_BASES = 12  # in the pairs that cross
+_LEAST_PAIRED = 0.4  # share of the stretch's bases
+_LONGEST_FLANK = 6  # bases on each side
 
 
 def knot_domains(record: Record, rng: np.random.Generator) -> Iterator[Record]:
     """Each short stretch that crossing pairs tie together, with a few flanking bases. Its labels count as complete."""
     assert record.structure is not None
-    crossing, places, stop = crossing_pairs(record.structure), np.arange(len(record.sequence)), 0
+    crossing = crossing_pairs(record.structure)
+    places = np.arange(len(record.sequence))
+    stop = 0
     for start in np.flatnonzero(crossing > places).tolist():
         if start < stop:
             continue

@@ -15,8 +15,9 @@ from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import encode
 from stemloop.runtime.parallel import batches
 
-_CELLS_PER_BLOCK, _CHECKED = 20_000_000, 8
-_ROUNDING = 1e-6
+_CELLS_PER_BLOCK = 20_000_000  # bounds the memory of a matrix of identities
+_SHORTLISTED = 8  # known sequences aligned to each query in `close_neighbours`
+_ROUNDING = 1e-6  # keeps a pair that lies exactly at the cutoff
 
 
 def _identities(these: Sequence[str], those: Sequence[str], threads: int, cutoff: float = 0) -> NDArray[np.float32]:
@@ -29,10 +30,8 @@ def similar_pairs(sequences: Sequence[str], identity: float, threads: int) -> ND
     """[2, pair]: every two sequences at or above the identity."""
     order = np.argsort([len(sequence) for sequence in sequences], kind="stable")
     ordered = [sequences[k] for k in order]
-    lengths, rows = (
-        np.array([len(sequence) for sequence in ordered]),
-        min(_CELLS_PER_BLOCK // max(len(order), 1) + 1, 500),
-    )
+    lengths = np.array([len(sequence) for sequence in ordered])
+    rows = min(_CELLS_PER_BLOCK // max(len(order), 1) + 1, 500)
     pairs = [np.zeros((2, 0), np.int64)]
     for start in range(0, len(ordered), rows):
         block = ordered[start : start + rows]
@@ -47,11 +46,13 @@ def nearest_neighbours(
     queries: Sequence[str], known: Sequence[str], threads: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """For each query, the most similar known sequence and its identity."""
-    nearest, identities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
+    nearest = np.zeros(len(queries), np.int64)
+    identities = np.zeros(len(queries))
     rows = _CELLS_PER_BLOCK // max(len(known), 1) + 1
     for start in range(0, len(queries) if known else 0, rows):
         block = _identities(queries[start : start + rows], known, threads)
-        nearest[start : start + rows], identities[start : start + rows] = block.argmax(axis=1), block.max(axis=1)
+        nearest[start : start + rows] = block.argmax(axis=1)
+        identities[start : start + rows] = block.max(axis=1)
     return nearest, identities.round(6)
 
 
@@ -64,10 +65,12 @@ def close_neighbours(queries: Sequence[str], known: Sequence[str]) -> tuple[NDAr
     k = 7 if np.median([*map(len, sequences)]) < 300 else 11
     words = word_vectors(Joined.of(sequences), range(k))
     of_known = words[len(queries) :].T.tocsr()
-    nearest, identities = np.zeros(len(queries), np.int64), np.zeros(len(queries))
+    nearest = np.zeros(len(queries), np.int64)
+    identities = np.zeros(len(queries))
     for rows in batches(range(len(queries)), lambda _: len(known), _CELLS_PER_BLOCK):
         for row, shared in zip(rows, (words[rows] @ of_known).toarray(), strict=True):
-            few = np.argpartition(-shared, min(_CHECKED, len(known) - 1))[:_CHECKED]
+            few = np.argpartition(-shared, min(_SHORTLISTED, len(known) - 1))[:_SHORTLISTED]
             (found,) = _identities([queries[row]], [known[other] for other in few], 1)
-            nearest[row], identities[row] = few[found.argmax()], found.max()
+            nearest[row] = few[found.argmax()]
+            identities[row] = found.max()
     return nearest, identities.round(6)

@@ -21,7 +21,8 @@ def _components(count: int, links: Numbers) -> Numbers:
 def family_groups(families: Sequence[str], links: Numbers) -> Numbers:
     """A group for each family. RNAs without one form linked groups, which join the family they link to most."""
     names, groups = np.unique(["", *families], return_inverse=True)
-    groups, is_unnamed = groups[1:], groups[1:] == 0
+    groups = groups[1:]
+    is_unnamed = groups == 0
     clusters = _components(len(groups), links[:, is_unnamed[links].all(axis=0)])
     joined = len(names) + np.arange(len(groups))
     unnamed, named = np.concatenate([links, links[::-1]], axis=1)
@@ -35,7 +36,8 @@ def family_groups(families: Sequence[str], links: Numbers) -> Numbers:
 def deal_groups(groups: Numbers, shares: Sequence[float], rng: np.random.Generator) -> Numbers:
     """Each RNA's split. Groups go whole, largest first, each at random in proportion to the room left for it."""
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    room, split_of = np.array(shares) / sum(shares) * len(groups), np.zeros(len(sizes), np.int64)
+    room = np.array(shares) / sum(shares) * len(groups)
+    split_of = np.zeros(len(sizes), np.int64)
     for group in np.lexsort((rng.random(len(sizes)), -sizes)):
         # A group that would fill much of a held-out split would make its scores those of one family.
         fits = room * (room >= sizes[group]) * ((sizes[group] <= np.maximum(room / 4, 1)) | (np.arange(3) == 0))

@@ -26,17 +26,18 @@ class Joined(NamedTuple):
 def _sparse_rows(
     joined: Joined, offsets: NDArray[np.int64], alphabet: int, step: int
 ) -> tuple[NDArray, NDArray, NDArray]:
+    """The data, indices and row bounds of `word_vectors`, in SciPy's CSR layout."""
     counts = np.zeros(alphabet ** len(offsets), np.int32)
     room = np.minimum(joined.stops - joined.starts, len(counts)).sum()
-    shares, words, ends = (
-        np.empty(room, np.float32),
-        np.empty(room, np.int32),
-        np.zeros(len(joined.starts) + 1, np.int64),
-    )
+    shares = np.empty(room, np.float32)
+    words = np.empty(room, np.int32)
+    ends = np.zeros(len(joined.starts) + 1, np.int64)
     for row in range(len(joined.starts)):
-        end, total = ends[row], 0
+        end = ends[row]
+        total = 0
         for start in range(joined.starts[row], joined.stops[row] - offsets[-1], step):
-            word, is_known = 0, True
+            word = 0
+            is_known = True
             for offset in offsets:
                 word = word * alphabet + joined.letters[start + offset]
                 is_known &= joined.letters[start + offset] < alphabet
@@ -47,7 +48,8 @@ def _sparse_rows(
                 counts[word] += 1
                 total += 1
         for k in range(ends[row], end):
-            shares[k], counts[words[k]] = np.sqrt(counts[words[k]] / total), 0
+            shares[k] = np.sqrt(counts[words[k]] / total)
+            counts[words[k]] = 0
         ends[row + 1] = end
     return shares[: ends[-1]].copy(), words[: ends[-1]].copy(), ends
 

@@ -25,6 +25,7 @@ _NUCLEOTIDES = re.compile(rf"[{LETTERS}\s{re.escape(GAPS)}]+", re.IGNORECASE)
 
 
 def encode(sequence: str) -> Bases:
+    """[base]: the codes of an upper-case sequence. T counts as U."""
     return _CODES[np.frombuffer(sequence.encode(), np.uint8)]
 
 

@@ -97,7 +97,8 @@ class _Annotation:
         self._nameless = Counter[str]()
 
     def add(self, feature: Feature) -> None:
-        attributes, kind = feature.attributes, feature.kind.lower()
+        attributes = feature.attributes
+        kind = feature.kind.lower()
         # The genetic code is all that NCBI's GTF says of where a contig lies.
         if attributes.get("transl_table") in _MITOCHONDRIAL_CODES or (
             kind == "region" and attributes.get("genome") in ("mitochondrion", "chloroplast", "plastid")
@@ -126,8 +127,10 @@ class _Annotation:
 
     def _owner(self, feature: Feature) -> list[tuple[str, str]]:
         """For a line with no Parent: its transcript's name, and what keeps that apart from others of the name."""
-        attributes, kind = feature.attributes, feature.kind.lower()
-        transcript, gene = attributes.get("transcript_id", ""), attributes.get("gene_id", "")
+        attributes = feature.attributes
+        kind = feature.kind.lower()
+        transcript = attributes.get("transcript_id", "")
+        gene = attributes.get("gene_id", "")
         if not _NO_TRANSCRIPT_ID.fullmatch(transcript):
             if gene:
                 self._gene_of[transcript] = gene
@@ -165,17 +168,18 @@ class _Annotation:
         )
 
     def _transcripts_of(self, parts: _Parts) -> Iterator[Transcript]:
-        feature, gene_key = self.described.get(parts.parent), self._gene_key(parts)
+        feature = self.described.get(parts.parent)
+        gene_key = self._gene_key(parts)
         if parts.first.kind.lower() not in _PARTS:
             feature = parts.first
         own = feature.attributes if feature else {}
         gene_line = self.genes.get(gene_key) or self.described.get(gene_key)
         of_gene = gene_line.attributes if gene_line else {}
         known = of_gene | parts.first.attributes | own
-        gene = _first(of_gene, "gene_id") or _without_marks(gene_key, known)
+        gene = _first(of_gene, "gene_id") or _without_id_affixes(gene_key, known)
         name = _first(own, "transcript_id")
         if _NO_TRANSCRIPT_ID.fullmatch(name):
-            name = _without_marks(parts.parent, known)
+            name = _without_id_affixes(parts.parent, known)
         kind = "mRNA" if parts.coding else feature.kind if feature else known.get("gbkey", "")
         is_pseudo = known.get("pseudo", "").lower() == "true"
         proteins = list(parts.coding.values())
@@ -219,7 +223,7 @@ class _Annotation:
         return [transcript for parts in chosen for transcript in self._transcripts_of(parts)], lacking
 
 
-def _without_marks(name: str, attributes: dict[str, str]) -> str:
+def _without_id_affixes(name: str, attributes: dict[str, str]) -> str:
     """An id without what Ensembl, NCBI and Prokka add to tell a gene's line from its transcript's."""
     if (tag := attributes.get("locus_tag")) and name in (f"{tag}_gene", f"{tag}_mRNA"):
         return tag
@@ -249,7 +253,8 @@ def read_annotation(path: Path) -> list[Transcript]:
     if annotation.orphans:
         log.warning("%s: left out %d exon or CDS line(s) that name no transcript or gene", path, annotation.orphans)
     # UCSC and RefSeq repeat an id where a transcript maps to several places.
-    taken, copies = set[str](), Counter[str]()
+    taken = set[str]()
+    copies = Counter[str]()
     for transcript in transcripts:
         name = transcript.id
         while transcript.id in taken:
@@ -265,7 +270,8 @@ def transcript_from_header(header: str, length: int) -> Transcript:
     tags = dict(re.findall(r"(\w+)[:=]([^\s\]]+)", description))
     if len(fields := name.split("|")) > 7:
         biotype = "protein_coding" if any(field.startswith("CDS:") for field in fields) else fields[7]
-        name, tags = fields[0], {"gene": fields[1], "gene_symbol": fields[5], "biotype": biotype}
+        name = fields[0]
+        tags = {"gene": fields[1], "gene_symbol": fields[5], "biotype": biotype}
     elif refseq := re.match(r"[NX]([MR])_\d", name):
         symbols = re.findall(r"\(([^()\s]+)\),", description) or [name]
         tags = {"gene": symbols[-1], "biotype": "mRNA" if refseq[1] == "M" else "ncRNA"} | tags

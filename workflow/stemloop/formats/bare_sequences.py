@@ -86,7 +86,7 @@ def _is_name(line: str, following: str) -> bool:
     return (is_word or is_short) and len(_letters(following)) > max(len(letters), _SHORTEST_SEQUENCE - 1)
 
 
-def _follows_on(line: str, following: str) -> bool:
+def _numbering_continues(line: str, following: str) -> bool:
     """Whether the positions beside two lines show that they are one sequence."""
     (start, _, end), (next_start, _, next_end) = _parts(line), _parts(following)
     if start and next_start:
@@ -98,14 +98,14 @@ def _follows_on(line: str, following: str) -> bool:
 
 
 def is_numbered_paste(lines: Sequence[str]) -> bool:
-    return any(holds_bases(line) and _follows_on(line, following) for line, following in pairwise(lines))
+    return any(holds_bases(line) and _numbering_continues(line, following) for line, following in pairwise(lines))
 
 
 def _split_numbered(lines: list[str]) -> list[list[str]]:
     sequences = [[lines[0]]]
     for line, following in pairwise(lines):
         start, _, end = _parts(following)
-        if _follows_on(line, following):
+        if _numbering_continues(line, following):
             sequences[-1].append(following)
         elif start == "1" or (end and int(end) == len(_letters(following))):
             sequences.append([following])
@@ -131,7 +131,8 @@ def looks_wrapped(lines: Sequence[str]) -> bool:
 def _refuse_wrapped(lines: Sequence[str]) -> None:
     """A list of sequences can look like a wrapped one. That shape is refused where chance seldom gives it."""
     widths = [len(_letters(line)) for line in lines]
-    width, full = max(widths), widths.count(max(widths))
+    width = max(widths)
+    full = widths.count(max(widths))
     is_round = width % 10 == 0 or width == 64
     is_one = full == len(widths) - 1 and widths[-1] < width
     is_likely = (width >= 30 or is_round) if full > 1 else (width >= 30 and is_round)
@@ -197,7 +198,8 @@ def _split_sequences(text: list[str]) -> list[list[str]]:
 def _mark_names(lines: list[str]) -> list[bool]:
     are_names = [_is_name(line, following) for line, following in pairwise([*lines, ""])]
     # Where short lines and sequences take turns, names such as "gag" and "antitrypsin" show themselves too.
-    names, sequences = lines[::2], lines[1::2]
+    names = lines[::2]
+    sequences = lines[1::2]
     take_turns = len(names) == len(sequences) and all(
         (is_name or len(name) <= _LONGEST_WORD < len(sequence)) and holds_bases(sequence)
         for name, sequence, is_name in zip(names, sequences, are_names[::2], strict=True)
@@ -217,7 +219,8 @@ def _named_stretches(text: list[str]) -> Iterator[Entry]:
         if line and next(are_names):
             if name is not None or body:
                 yield name, body
-            name, body = line.removesuffix(":"), []
+            name = line.removesuffix(":")
+            body = []
         elif line or body:
             body.append(line)
     yield name, body

@@ -16,7 +16,18 @@ from stemloop.runtime.errors import InputError, located
 
 # N is the base's atom that joins the sugar: N9 of a purine, N1 of a pyrimidine.
 ATOMS = ("P", "C4'", "C1'", "N", "C2", "C4", "C6", "O5'", "C5'", "C3'", "O3'")
-P, C4S, C1S, N, C2, C4, C6, O5S, C5S, C3S, O3S = range(len(ATOMS))  # S for the sugar's
+# Places in ATOMS. S stands for the prime that marks an atom of the sugar.
+P = ATOMS.index("P")
+C4S = ATOMS.index("C4'")
+C1S = ATOMS.index("C1'")
+N = ATOMS.index("N")
+C2 = ATOMS.index("C2")
+C4 = ATOMS.index("C4")
+C6 = ATOMS.index("C6")
+O5S = ATOMS.index("O5'")
+C5S = ATOMS.index("C5'")
+C3S = ATOMS.index("C3'")
+O3S = ATOMS.index("O3'")
 _ALONG_CHAIN = (P, O5S, C5S, C4S, C3S, O3S, C1S, N, C2, C4, C6)
 
 Coordinates = NDArray[np.float64]  # [residue, atom, 3], in Å; NaN where an atom is missing
@@ -47,7 +58,8 @@ def _nucleotide(residue: gemmi.Residue) -> tuple[str, list[list[float]]] | None:
 
 
 def _read_structure(path: Path) -> Iterator[Chain]:
-    text, name = "\n".join(read_lines(path)), uncompressed_name(path)
+    text = "\n".join(read_lines(path))
+    name = uncompressed_name(path)
     try:
         if name.suffix.lower() in (".cif", ".mmcif"):
             structure = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
@@ -94,19 +106,20 @@ def write_chain(chain: Chain, confidence: NDArray, pdb: Path, mmcif: Path) -> No
     polymer = gemmi.Chain("A")
     for number, (letter, atoms) in enumerate(zip(chain.sequence, chain.coordinates, strict=True)):
         residue = gemmi.Residue()
-        residue.name, residue.seqid, residue.het_flag = (
-            letter if letter in "ACGU" else "N",
-            gemmi.SeqId(number + 1, " "),
-            "A",
-        )
+        residue.name = letter if letter in "ACGU" else "N"
+        residue.seqid = gemmi.SeqId(number + 1, " ")
+        residue.het_flag = "A"
         for place in _ALONG_CHAIN:
             atom = gemmi.Atom()
             atom.name = ("N9" if letter in "AG" else "N1") if place == N else ATOMS[place]
-            atom.element, atom.pos = gemmi.Element(atom.name[0]), gemmi.Position(*atoms[place].round(3))
-            atom.occ, atom.b_iso = 1.0, round(float(confidence[number]), 2)
+            atom.element = gemmi.Element(atom.name[0])
+            atom.pos = gemmi.Position(*atoms[place].round(3))
+            atom.occ = 1.0
+            atom.b_iso = round(float(confidence[number]), 2)
             residue.add_atom(atom)
         polymer.add_residue(residue)
-    structure, model = gemmi.Structure(), gemmi.Model(1)
+    structure = gemmi.Structure()
+    model = gemmi.Model(1)
     model.add_chain(polymer)
     structure.add_model(model)
     structure.name = pdb.stem.encode("ascii", "replace").decode()

@@ -23,10 +23,12 @@ def unpaired_table(length: int) -> PairTable:
 
 
 def parse_structure(text: str) -> PairTable:
+    """[base]: each one's partner, counted from 0, or UNPAIRED. Pairs of different kinds of bracket may cross."""
     partners = [UNPAIRED] * len(text)
     waiting: dict[str, list[int]] = {}
     for match in _PAIRED_SYMBOL.finditer(text):
-        symbol, position = match[0], match.start()
+        symbol = match[0]
+        position = match.start()
         if symbol in _OPENER_OF:
             if not waiting.get(_OPENER_OF[symbol]):
                 raise InputError(f"unbalanced brackets: {symbol!r} at position {position + 1} closes nothing")
@@ -73,7 +75,8 @@ class Constraint:
 
     def window(self, start: int, stop: int) -> "Constraint":
         """The constraint on a stretch, where a base whose forced partner lies outside pairs with nothing."""
-        forced, part = self.forced[start:stop], slice(start, stop)
+        forced = self.forced[start:stop]
+        part = slice(start, stop)
         shifted = Constraint(forced - start, self.may_open[part], self.may_close[part], self.may_stay_unpaired[part])
         return shifted.keep_forced((start <= forced) & (forced < stop), had_partner=forced != UNPAIRED)
 

@@ -24,7 +24,7 @@ _CONSTRAINT_LINE = re.compile(r"[.xX|<>()\[\]{}\s]+")
 _ENERGY = re.compile(r"\s+\(\s*[-+]?\d[\d.]*\s*\)$")  # as RNAfold writes it after a structure
 
 
-def _loose(name: str) -> str:
+def _normalised_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold())
 
 
@@ -37,14 +37,16 @@ class _Finder:
         for record in records:
             word = record.id.split()[0]
             for index, spelling in zip(
-                self._by_spelling, (record.id, word, _loose(record.id), _loose(word)), strict=True
+                self._by_spelling, (record.id, word, _normalised_name(record.id), _normalised_name(word)), strict=True
             ):
                 index[spelling].append(record)
 
     def __call__(self, names: Sequence[str], *, is_only_one: bool) -> Record:
         """The RNA with the first of these names that any has."""
         for name in names:
-            for index, spelling in zip(self._by_spelling, (name, name, _loose(name), _loose(name)), strict=True):
+            for index, spelling in zip(
+                self._by_spelling, (name, name, _normalised_name(name), _normalised_name(name)), strict=True
+            ):
                 if len(found := index.get(spelling, [])) > 1:
                     raise InputError(f"{name!r} could mean {found[0].id!r} or {found[1].id!r}")
                 if found:
@@ -69,7 +71,8 @@ def add_reactivities(records: Sequence[Record], inputs: Iterable[Path]) -> None:
                 with located(f"for record {record.id!r}"):
                     reactivity = data.along(record.sequence)
                     if record.reactivity is None:
-                        record.reactivity, sources[record.id] = reactivity, file
+                        record.reactivity = reactivity
+                        sources[record.id] = file
                     elif not np.array_equal(record.reactivity, reactivity, equal_nan=True):
                         source = sources.get(record.id, "its own file")
                         raise InputError(f"the RNA has reactivities already, and other ones, from {source}")

@@ -32,7 +32,8 @@ def split_entries(lines: Iterable[str], *, keep_paragraphs: bool = False) -> Ite
         if line.startswith(">") and not (_CLOSING_BRACKETS.match(line) and _has_open_angle("".join(body))):
             if header is not None or body:
                 yield header, body
-            header, body = without_energy(line[1:]), []
+            header = without_energy(line[1:])
+            body = []
         elif not line:
             body += [line] * (keep_paragraphs and header is None and bool(body))
         elif line[0] not in ";#`" and not _RNAFOLD_SUMMARY.match(line):

@@ -67,6 +67,7 @@ def read_bpseq(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def format_ct(name: str, sequence: str, partners: PairTable) -> str:
+    """A connectivity table. Positions count from 1, and a partner of 0 means unpaired."""
     length = len(sequence)
     lines = (
         f"{k:5d} {base} {k - 1:7d} {(k + 1) % (length + 1):5d} {partner + 1:5d} {k:5d}\n"
@@ -76,6 +77,7 @@ def format_ct(name: str, sequence: str, partners: PairTable) -> str:
 
 
 def format_bpseq(name: str, sequence: str, partners: PairTable) -> str:
+    """A line for each base: its position from 1, its letter, and its partner or 0."""
     lines = (
         f"{k} {base} {partner + 1}\n"
         for k, (base, partner) in enumerate(zip(sequence, partners.tolist(), strict=True), 1)

@@ -11,7 +11,8 @@ _LINE = re.compile(r"\s*(\d+)\s+([A-Za-z])((?:\s+\d+:[\d.]+(?:[eE][-+]?\d+)?)*)\
 
 def read_posteriors(lines: Iterable[str]) -> tuple[str, dict[tuple[int, int], float]]:
     """The sequence, and the probability of each pair (i < j, counted from 0)."""
-    bases, pairs = list[str](), {}
+    bases = list[str]()
+    pairs = {}
     for line in filter(str.strip, lines):
         if not (match := _LINE.fullmatch(line)) or int(match[1]) != len(bases) + 1:
             raise InputError(f"the line for base {len(bases) + 1} is not of the form `{len(bases) + 1} G 17:0.93`")

@@ -38,7 +38,9 @@ def _refuse_headings(above: list[str], row: list[str]) -> None:
 
 def read_probing_columns(lines: Iterable[str]) -> ProbingData:
     """Lines of `position value` (.shape), `position base value` (ViennaRNA) or `position value error base` (.map)."""
-    data, seen, above = ProbingData(), set[int](), list[str]()
+    data = ProbingData()
+    seen = set[int]()
+    above = list[str]()
     for number, line in enumerate(lines, 1):
         cells = list(dropwhile(not_, split_cells(_COMMENT.sub("", line).strip())))
         if not cells:

@@ -76,7 +76,7 @@ def _uncommented(line: str) -> str:
     return re.sub(r"^#+ *", "", line)
 
 
-def _heads(cells: Sequence[str], place: int, separator: str, below: Sequence[str]) -> bool:
+def _heads_reactivities(cells: Sequence[str], place: int, separator: str, below: Sequence[str]) -> bool:
     """Whether the cell at `place` heads reactivities. A title may speak of them too, but does not fit the rows."""
     if sum(map(bool, cells)) == 1 and all(is_value(line.strip(f'"{separator} ')) for line in below):
         return True
@@ -102,7 +102,7 @@ def find_probing_header(top: Sequence[str]) -> Header | None:
                 continue  # another separator splits it
             headings = _reactivity_headings(cells)
             places = [place for place, cell in enumerate(cells) if plain_heading(cell) in headings]
-            if not places or not _heads(cells, places[0], separator, below):
+            if not places or not _heads_reactivities(cells, places[0], separator, below):
                 continue
             if len(places) > 1:
                 named = " and ".join(repr(cells[place]) for place in places)
@@ -127,7 +127,9 @@ def has_sequence_cell(lines: Iterable[str]) -> bool:
 
 
 def _position_and_base(row: dict[str, str]) -> tuple[str | None, str]:
-    position, base, nucleotide = row.get("position"), row.get("base", ""), row.get("nucleotide", "")
+    position = row.get("position")
+    base = row.get("base", "")
+    nucleotide = row.get("nucleotide", "")
     if nucleotide.isalpha():
         return position, base or nucleotide
     if position is None and (both := re.fullmatch(r"([A-Za-z])(\d+)", nucleotide)):
@@ -146,7 +148,8 @@ def _add_row(data: ProbingData, seen: set[int], row: dict[str, str]) -> None:
         if data.positions:
             raise InputError("it has no position")
     else:
-        position, values = parse_position(cell), [parse_value(row["value"])]
+        position = parse_position(cell)
+        values = [parse_value(row["value"])]
         if position is None or len(data.positions) != len(data.values):
             raise InputError(f"{cell[:20]!r} is not a position" if cell else "it has no position")
         if position < 1:

@@ -26,7 +26,8 @@ _IDS_IN_WARNING = 10
 
 def _parse(lines: Iterator[str], suffix: str) -> Iterator[Record]:
     top = list(islice(lines, _LINES_TO_TELL_FORMAT))
-    lines, head = chain(top, lines), [line.strip() for line in top if line.strip()]
+    lines = chain(top, lines)
+    head = [line.strip() for line in top if line.strip()]
     content = [line for line in head if not line.startswith(("#", "```"))]
     if any(line.upper().startswith(("# STOCKHOLM", "#=G")) for line in head):
         return read_stockholm(lines)
@@ -115,7 +116,8 @@ def read_records(inputs: Iterable[Path]) -> list[Record]:
 
 def read_structures(inputs: Sequence[Path]) -> list[Record]:
     """The records that have a structure. A set from `curate` may hold others too, which a warning counts."""
-    records, names = read_records(inputs), ", ".join(map(str, inputs))
+    records = read_records(inputs)
+    names = ", ".join(map(str, inputs))
     labelled = [record for record in records if record.structure is not None]
     if not labelled:
         raise InputError(f"{names}: no record has a structure")

@@ -18,7 +18,8 @@ def reverse_complement(sequence: str) -> str:
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str]]:
-    header, lines = None, list[str]()
+    header = None
+    lines = list[str]()
     in_features = False  # Prokka and Bakta put the genome at the end of their GFF3
     for line in read_lines(path):
         if header is None and line.startswith("##gff-version"):
@@ -26,7 +27,8 @@ def _entries(path: Path) -> Iterator[tuple[str, str]]:
         elif line.startswith(">"):
             if header is not None:
                 yield header, "".join(lines)
-            header, lines = line[1:].strip(), []
+            header = line[1:].strip()
+            lines = []
         elif header is not None:
             lines.append(line)
         elif line.strip() and line[0] not in "#;" and not in_features:
@@ -41,7 +43,8 @@ def read_reference(path: Path) -> Iterator[tuple[str, str, str]]:
     seen = set()
     with located(path):
         for header, letters in _entries(path):
-            name, sequence = (header.split() or [""])[0], letters.translate(_TO_DNA)
+            name = (header.split() or [""])[0]
+            sequence = letters.translate(_TO_DNA)
             if not name or name in seen:
                 raise InputError(f"the name {name!r} stands twice" if name else "an entry has no name")
             if not sequence:

@@ -193,6 +193,7 @@ def read_sequence_table(lines: Iterable[str], header: Header) -> Iterator[Record
             )
         if is_described and not record.remark:
             record.remark = "have words as their structure, which are not used"
-        record.label, record.is_from_table = tidy_name(row["label"]) if "label" in row else None, True
+        record.label = tidy_name(row["label"]) if "label" in row else None
+        record.is_from_table = True
         record.fault = record.fault and f"line {line}: {record.fault}"
         yield record

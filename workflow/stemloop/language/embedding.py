@@ -15,8 +15,10 @@ from stemloop.models.encoding import encode_rnas
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import batches, progress
 
-MAX_LENGTH, MAX_MATRIX_LENGTH = 1_000_000, 10_000
-_BASES_AT_ONCE, _MAPPED_AT_ONCE = 100_000, 3000
+MAX_LENGTH = 1_000_000  # bases
+MAX_MATRIX_LENGTH = 10_000  # bases; a matrix grows with the square
+_BASES_AT_ONCE = 100_000
+_MAPPED_AT_ONCE = 3000  # bases, when attention maps are kept
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def embed_records(
     long_rnas: str,
     choose_maps: Callable[[torch.Tensor], torch.Tensor] | None = None,
 ) -> Iterator[Embedded]:
+    """Each RNA's states, [width] and [base, width], in order; with `choose_maps`, also [map, base, base]."""
     limit, what = (MAX_MATRIX_LENGTH, "a matrix") if choose_maps else (MAX_LENGTH, "an embedding")
     for record in records:
         if length_of(record) > limit and long_rnas != "truncate":

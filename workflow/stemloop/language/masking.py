@@ -10,7 +10,8 @@ from stemloop.models.encoders.base import MASK
 Mask = NDArray[np.bool_]
 
 _MASKED_SHARE = 0.15
-_WARM_UP, _LAST_RATIO = (0.15, 0.85), 0.5
+_WARM_UP = (0.15, 0.85)  # the shares of training between which the guided ratio rises from 0
+_LAST_RATIO = 0.5  # where it ends
 
 
 def guided_ratio(step: int, steps: int) -> float:
@@ -19,6 +20,7 @@ def guided_ratio(step: int, steps: int) -> float:
 
 
 def random_mask(length: int, rng: np.random.Generator) -> Mask:
+    """[base]: each is masked independently."""
     return rng.random(length) < _MASKED_SHARE
 
 

@@ -21,13 +21,14 @@ from stemloop.models.encoding import encode_rnas
 from stemloop.models.training import Schedule, seed_step, train
 from stemloop.runtime.parallel import batches
 
-_VALIDATED_AT_ONCE = 50_000
+_VALIDATED_AT_ONCE = 50_000  # bases
 
 
 class MaskedModel(nn.Module):
     def __init__(self, encoder: OwnEncoder) -> None:
         super().__init__()
-        self.encoder, self.guess = encoder, nn.Linear(encoder.width, UNKNOWN + 1)
+        self.encoder = encoder
+        self.guess = nn.Linear(encoder.width, UNKNOWN + 1)
 
     def forward(self, shown: Sequence[Bases], truth: Sequence[Bases], masks: Sequence[Mask]) -> tuple[Tensor, Tensor]:
         """For each masked base, its loss and whether the best guess is right."""

@@ -12,8 +12,9 @@ from stemloop.structure.metrics import PairCounts, scores
 from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import PairProbabilities
 
-THRESHOLDS = np.arange(1, 1000) / 1000
-_PAIRS, _GRID = 100_000, 300
+THRESHOLDS = np.arange(1, 1000) / 1000  # of attention, above which two bases may pair
+_PAIRS = 100_000  # random pairs of RNAs of each kind
+_GRID = 300  # points at which a density is estimated
 
 
 def family_pairs(families: Sequence[str], seed: int) -> tuple[NDArray, NDArray] | None:
@@ -22,13 +23,15 @@ def family_pairs(families: Sequence[str], seed: int) -> tuple[NDArray, NDArray] 
     _, numbers, sizes = np.unique(np.array(families)[named], return_inverse=True, return_counts=True)
     if len(sizes) < 2 or sizes.max() < 2:
         return None
-    order, rng = np.argsort(numbers, kind="stable"), np.random.default_rng(seed)
-    size, start = sizes[numbers[order]], (np.cumsum(sizes) - sizes)[numbers[order]]
+    order = np.argsort(numbers, kind="stable")
+    rng = np.random.default_rng(seed)
+    size = sizes[numbers[order]]
+    start = (np.cumsum(sizes) - sizes)[numbers[order]]
     first = rng.choice(np.flatnonzero(size > 1), _PAIRS)
     relative = start[first] + (first - start[first] + rng.integers(1, size[first])) % size[first]
     other = rng.integers(len(order), size=_PAIRS)
-    stranger = (start[other] + rng.integers(size[other], len(order))) % len(order)
-    return named[order[np.array([first, relative])]], named[order[np.array([other, stranger])]]
+    unrelated = (start[other] + rng.integers(size[other], len(order))) % len(order)
+    return named[order[np.array([first, relative])]], named[order[np.array([other, unrelated])]]
 
 
 def similarity_densities(features: NDArray, pairs: Sequence[NDArray]) -> tuple[NDArray, NDArray]:
@@ -51,7 +54,7 @@ def similarity_densities(features: NDArray, pairs: Sequence[NDArray]) -> tuple[N
 
 
 def overlap_ratio(densities: NDArray) -> float:
-    """0 if relatives and strangers can be told apart perfectly, and 1 if not at all."""
+    """0 if related and unrelated RNAs can be told apart perfectly, and 1 if not at all."""
     return float(densities.min(axis=0).sum() / densities.max(axis=0).sum())
 
 

@@ -62,9 +62,11 @@ class Checkpoint:
             return Progress()
         try:
             with safe_open(self.path, "pt") as file:
-                notes, tensors = file.metadata() or {}, {key: file.get_tensor(key) for key in list(file.keys())}
+                notes = file.metadata() or {}
+                tensors = {key: file.get_tensor(key) for key in list(file.keys())}
         except SafetensorError:
-            notes, tensors = {}, {}
+            notes = {}
+            tensors = {}
         if notes.get("digest") != _digest(notes.get("progress", ""), tensors):
             raise InputError(f"{self.path}: the checkpoint is damaged; delete it to train afresh")
         if (saved := json.loads(notes["progress"]))["run"] != self.run:

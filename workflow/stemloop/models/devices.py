@@ -26,6 +26,7 @@ def device_of(network: nn.Module) -> torch.device:
 
 
 def weights_of(network: nn.Module) -> Tensors:
+    """Its parameters and buffers by name, as NumPy arrays."""
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 

@@ -38,9 +38,12 @@ def like_lengths(lengths: Sequence[int], device: torch.device, cells: float = np
 
 
 def as_tokens(pieces: Sequence[NDArray], device: torch.device) -> Tensor:
+    """[piece, token]: CLS, the bases and SEP, padded to the longest."""
     tokens = np.full((len(pieces), max(map(len, pieces)) + 2), PAD)
     for row, piece in zip(tokens, pieces, strict=True):
-        row[0], row[1 : len(piece) + 1], row[len(piece) + 1] = CLS, piece, SEP
+        row[0] = CLS
+        row[1 : len(piece) + 1] = piece
+        row[len(piece) + 1] = SEP
     return torch.as_tensor(tokens, device=device)
 
 
@@ -50,10 +53,11 @@ def _starts(length: int, window: int, long_rnas: str) -> Sequence[int]:
     return range(0, length, window) if long_rnas == "adjacent" else [0]
 
 
-def _joined(starts: Sequence[int], windows: Sequence[Encoded]) -> Encoded:
+def _join_windows(starts: Sequence[int], windows: Sequence[Encoded]) -> Encoded:
     if len(windows) == 1:
         return windows[0]
-    length, first = starts[-1] + len(windows[-1].bases), windows[0]
+    length = starts[-1] + len(windows[-1].bases)
+    first = windows[0]
     places = torch.cat([start + torch.arange(len(part.bases)) for start, part in zip(starts, windows, strict=True)])
     places = places.to(first.bases.device)
     summed = first.bases.new_zeros(length, first.bases.shape[1]).index_add(
@@ -61,7 +65,8 @@ def _joined(starts: Sequence[int], windows: Sequence[Encoded]) -> Encoded:
     )
     maps = None
     if first.maps is not None:
-        maps, depth = first.maps.new_zeros(len(first.maps), length, length), first.maps.new_zeros(length, length)
+        maps = first.maps.new_zeros(len(first.maps), length, length)
+        depth = first.maps.new_zeros(length, length)
         for start, window in zip(starts, windows, strict=True):
             inside = slice(start, start + len(window.bases))
             assert window.maps is not None
@@ -79,7 +84,8 @@ def encode_rnas(
     choose_maps: Callable[[Tensor], Tensor] | None = None,
 ) -> list[Encoded]:
     """`choose_maps` turns a window's attention, [head of any layer, base, base], into the maps to keep."""
-    window, device = encoder.max_length, device_of(encoder)
+    window = encoder.max_length
+    device = device_of(encoder)
     starts = [_starts(len(rna), window, long_rnas) for rna in rnas]
     pieces = [rna[start : start + window] for rna, own in zip(rnas, starts, strict=True) for start in own]
     encoded = {}
@@ -90,7 +96,7 @@ def encode_rnas(
             maps = choose_maps(attention[row, :, inside, inside].float()) if choose_maps else None
             encoded[number] = Encoded(own[0], own[inside], maps)
     in_order = (encoded[number] for number in range(len(pieces)))
-    return [_joined(own, [next(in_order) for _ in own]) for own in starts]
+    return [_join_windows(own, [next(in_order) for _ in own]) for own in starts]
 
 
 def matrix_feature(encoder: Encoder) -> Callable[[Tensor], Tensor]:

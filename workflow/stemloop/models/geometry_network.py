@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-CODES, OFFSET_CODES = 5, 48  # embeddings of each pair, and the values that each can take
+CODES = 5  # embeddings of each pair
+OFFSET_CODES = 48  # the values that each can take
 _DILATIONS = (1, 2, 4)
 _DROPOUT = 0.1
 
@@ -28,21 +29,22 @@ class _Block(nn.Module):
         half = width // 2
         self.norms = nn.ModuleList(nn.LayerNorm(size) for size in (width, width, half))
         self.spread = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation)
-        self.after_spread, self.after_product = nn.Linear(width, width), nn.Linear(half, width)
+        self.after_spread = nn.Linear(width, width)
+        self.after_product = nn.Linear(half, width)
         self.factors = nn.Linear(width, 3 * half)
         for layer in (self.after_spread, self.after_product):
             nn.init.normal_(layer.weight, std=0.02)
 
-    def _dropped(self, change: Tensor) -> Tensor:
+    def _channel_dropout(self, change: Tensor) -> Tensor:
         return change * functional.dropout(change.new_ones(change.shape[-1]), _DROPOUT, self.training)
 
     def forward(self, pairs: Tensor) -> Tensor:
         spread = self.spread(self.norms[0](pairs)[None].permute(0, 3, 1, 2))[0].permute(1, 2, 0)
-        pairs = pairs + self._dropped(self.after_spread(functional.silu(spread)))
+        pairs = pairs + self._channel_dropout(self.after_spread(functional.silu(spread)))
         left, right, gate = self.factors(self.norms[1](pairs)).permute(2, 0, 1).contiguous().chunk(3)
         gate = (2 * gate - 2).sigmoid()
         product = ((left * gate) @ right / (gate.sum(dim=2, keepdim=True) + 1)).permute(1, 2, 0)
-        return pairs + self._dropped(self.after_product(self.norms[2](product)))
+        return pairs + self._channel_dropout(self.after_product(self.norms[2](product)))
 
 
 class GeometryNetwork(nn.Module):
@@ -58,7 +60,9 @@ class GeometryNetwork(nn.Module):
         )
         self.of_values = nn.Linear(pair_features, width)
         self.blocks = nn.ModuleList(_Block(width, _DILATIONS[k % len(_DILATIONS)]) for k in range(blocks))
-        self.mirror, self.norm, self.predict = nn.Linear(width, width), nn.LayerNorm(width), nn.Linear(width, outputs)
+        self.mirror = nn.Linear(width, width)
+        self.norm = nn.LayerNorm(width)
+        self.predict = nn.Linear(width, outputs)
 
     def layer_matrices(self) -> list[Tensor]:
         return [weight for weight in self.blocks.parameters() if weight.dim() > 1]

@@ -8,7 +8,7 @@ import torch
 _HOW = "with `make setup TORCH_BUILD={0}`, or under conda with `torch_build` in the profile; see docs/cluster.md"
 
 
-def _take(build: str) -> str:
+def _install_advice(build: str) -> str:
     return f"take PyTorch's {build} build {_HOW.format(build)}"
 
 
@@ -21,7 +21,7 @@ def _old_driver() -> str:
     cause = f"the NVIDIA driver is too old for this PyTorch, which is built for CUDA {torch.version.cuda}"
     if str(torch.version.cuda).startswith("12."):
         return f"{cause}; update the driver"
-    return f"{cause}; update the driver to 580 or later, or with 525 or later {_take('cu126')}"
+    return f"{cause}; update the driver to 580 or later, or with 525 or later {_install_advice('cu126')}"
 
 
 def _no_kernels(number: int) -> str:
@@ -30,7 +30,7 @@ def _no_kernels(number: int) -> str:
     cause = f"this PyTorch, built for CUDA {torch.version.cuda}, has no kernels for the {card}"
     if major < 5:
         return f"{cause}; the card is too old for any current build, so use device: cpu"
-    return f"{cause}; {_take('cu126' if major < 10 else 'cu130')}"
+    return f"{cause}; {_install_advice('cu126' if major < 10 else 'cu130')}"
 
 
 def _is_old_driver(text: str) -> bool:

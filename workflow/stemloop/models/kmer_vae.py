@@ -14,7 +14,7 @@ from stemloop.models.training import Schedule, train, use_one_thread
 _FILTERS = (64, 32, 16)
 _HELD_OUT_SHARE = 0.2
 _BATCH_FOR_ENCODING = 4096
-_VALIDATION_DRAWS = 2000
+_VALIDATION_DRAWS = 2000  # held-out k-mers are repeated or cut to this number
 _LIFT = 4.0  # keeps logits positive on their way through the ReLUs
 
 
@@ -55,7 +55,7 @@ class FittedVae:
     held_out_loss: float
 
 
-def _recipe(name: str, examples: int) -> tuple[int, Schedule]:
+def _batch_size_and_schedule(name: str, examples: int) -> tuple[int, Schedule]:
     """The batch size and the schedule."""
     if name == "paper":
         return 32, Schedule(100 * -(-examples // 32), 1e-3, decays=False, clip=None)
@@ -66,12 +66,13 @@ def fit_vae(one_hot: NDArray[np.float32], latent_dimensions: int, recipe: str, s
     """Train on 80% of the (n, 4, k) k-mers. `recipe` is "fast" or the authors', "paper"."""
     use_one_thread()
     torch.manual_seed(seed)
-    kmers, order = torch.from_numpy(one_hot), torch.randperm(len(one_hot))
+    kmers = torch.from_numpy(one_hot)
+    order = torch.randperm(len(one_hot))
     held_out, learnt = order.tensor_split([max(round(_HELD_OUT_SHARE * len(order)), 1)])
     model = KmerVae(kmers.shape[2], latent_dimensions)
     if recipe == "fast":
         _start_as_probabilistic_pca(model, kmers[learnt])
-    batch_size, schedule = _recipe(recipe, len(learnt))
+    batch_size, schedule = _batch_size_and_schedule(recipe, len(learnt))
     batches = (batch for _ in range(schedule.steps) for batch in learnt[torch.randperm(len(learnt))].split(batch_size))
 
     def validation_loss() -> float:
@@ -90,22 +91,28 @@ def _start_as_probabilistic_pca(model: KmerVae, kmers: Tensor) -> None:
     From random weights the decoder first learns to ignore the latent variable, and spends most epochs recovering.
     Here the convolutions pass the four base channels through, and their other channels learn what is not linear.
     """
-    to_latent, from_latent, flat = model.encoder[-1], model.decoder[0], kmers.flatten(1)
+    to_latent = model.encoder[-1]
+    from_latent = model.decoder[0]
+    flat = kmers.flatten(1)
     assert isinstance(to_latent, nn.Linear) and isinstance(from_latent, nn.Linear)
     convolutions = [layer for layer in model.modules() if isinstance(layer, nn.Conv1d)]
     for layer in convolutions:
         assert layer.bias is not None
         nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
-        layer.weight[:4], layer.bias[:4] = 0, 0
+        layer.weight[:4] = 0
+        layer.bias[:4] = 0
         layer.weight[range(4), range(4), 1] = 1
-    dimensions, width = from_latent.in_features, flat.shape[1]
+    dimensions = from_latent.in_features
+    width = flat.shape[1]
     # A transcript's k-mers have the same make-up at every position, and only spike-ins need one for each.
-    by_position, overall = kmers.mean(dim=0), kmers.mean(dim=(0, 2))[:, None]
+    by_position = kmers.mean(dim=0)
+    overall = kmers.mean(dim=(0, 2))[:, None]
     differs = (by_position - overall).abs() > 2 / len(kmers) ** 0.5
     means = torch.where(differs.any(), by_position, overall).flatten().clamp(1e-3, 1 - 1e-3)
     spreads = (means * (1 - means)).sqrt()
     variances, directions = torch.linalg.eigh(((flat - means) / spreads).T.cov().nan_to_num())
-    variances, directions = variances[-dimensions:].clamp(min=1.01), directions[:, -dimensions:]
+    variances = variances[-dimensions:].clamp(min=1.01)
+    directions = directions[:, -dimensions:]
     loadings = directions * (variances - 1).sqrt()
 
     to_latent.weight.zero_()

@@ -8,12 +8,17 @@ from torch.nn import functional
 
 from stemloop.models.training import Schedule, train, use_one_thread
 
-_WIDTH, _DILATIONS, _DROPOUT = 32, (1, 2, 4, 8, 1), 0.1
+_WIDTH = 32  # channels
+_DILATIONS = (1, 2, 4, 8, 1)  # one for each residual block
+_DROPOUT = 0.1
 _REACH = 20  # bases on each side that bear on a score
-_PIECE, _PIECES_PER_BATCH = 256, 12
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 20, 100, 1500
-_HELD_OUT_EVERY = 10
-_TEMPERINGS = np.linspace(0, 1.2, 25)
+_PIECE = 256  # bases among which the loss asks where reads start
+_PIECES_PER_BATCH = 12
+_EPOCHS = 20  # set the number of steps, within the two bounds below
+_FEWEST_STEPS = 100
+_MOST_STEPS = 1500
+_HELD_OUT_EVERY = 10  # one piece in so many is kept aside to scale the scores
+_TEMPERINGS = np.linspace(0, 1.2, 25)  # the scales tried on those pieces
 
 
 class StartNetwork(nn.Module):
@@ -53,12 +58,14 @@ def fit_start_network(inputs: NDArray[np.float32], counts: NDArray, expected: ND
     is_held_out[scored] = (np.arange(len(scored)) // _PIECE + seed) % _HELD_OUT_EVERY == 0
     learnt = scored[~is_held_out[scored]] if not is_held_out[scored].all() else scored
     features, reads, due = (torch.as_tensor(values, dtype=torch.float32) for values in (inputs, counts, expected))
-    held_out, offsets = torch.from_numpy(is_held_out), np.arange(-_PIECE // 2 - _REACH, _PIECE // 2 + _REACH)
+    held_out = torch.from_numpy(is_held_out)
+    offsets = np.arange(-_PIECE // 2 - _REACH, _PIECE // 2 + _REACH)
     network = StartNetwork(len(inputs))
 
     def pieces(centres: NDArray, of_held_out: bool) -> tuple[Tensor, Tensor, Tensor]:
         places = torch.from_numpy((centres[:, None] + offsets).clip(0, len(counts) - 1))
-        scores, inner = network(features[:, places].transpose(0, 1))[:, _REACH:-_REACH], places[:, _REACH:-_REACH]
+        scores = network(features[:, places].transpose(0, 1))[:, _REACH:-_REACH]
+        inner = places[:, _REACH:-_REACH]
         is_used = (held_out[inner] == of_held_out) & (due[inner] > 0)
         return scores, torch.log(due[inner] * is_used + 1e-12), reads[inner] * is_used
 

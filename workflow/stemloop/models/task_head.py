@@ -8,15 +8,19 @@ from torch.nn import functional
 
 from stemloop.models.encoding import Encoded
 
-_WIDTH, _KERNEL, _DILATIONS, _DROPOUT = 48, 5, (1, 2, 6), 0.15
-_GAP = _KERNEL // 2 * max(_DILATIONS)
+_WIDTH = 48  # channels
+_KERNEL = 5  # bases
+_DILATIONS = (1, 2, 6)  # one for each residual block
+_DROPOUT = 0.15
+_GAP = _KERNEL // 2 * max(_DILATIONS)  # empty places between RNAs, as far as one convolution reaches
 
 
 class TaskHead(nn.Module):
     def __init__(self, encoder_width: int, extras: int, outputs: int, by_site: bool) -> None:
         super().__init__()
         self.by_site = by_site
-        self.of_states, self.of_extras = nn.Linear(encoder_width, _WIDTH), nn.Linear(extras, _WIDTH)
+        self.of_states = nn.Linear(encoder_width, _WIDTH)
+        self.of_extras = nn.Linear(extras, _WIDTH)
         self.blocks = nn.ModuleList(nn.Conv1d(_WIDTH, _WIDTH, _KERNEL, padding="same", dilation=d) for d in _DILATIONS)
         self.score = nn.Linear(_WIDTH if by_site else 3 * _WIDTH + 2 * encoder_width, outputs)
 

@@ -18,7 +18,7 @@ from stemloop.models.tvae_layers import Beliefs, Graph, Layer, attention_mask, w
 
 EMPTY_PLACE = 5  # after A, C, G, U and any other base
 _LEAST_DECODED = 0.01  # the conditional decoder chooses among pairs that the encoder gives this chance
-_EARLY_LAYER_WEIGHT = 0.15
+_EARLY_LAYER_WEIGHT = 0.15  # in the loss, against 1 for the encoder's final prediction
 
 
 class Batch(NamedTuple):
@@ -96,7 +96,9 @@ class Tvae(nn.Module):
         return [weight for name, weight in layers if name.endswith("weight") and weight.dim() == 2 and len(weight) > 1]
 
     def _refine(self, layers: nn.ModuleList, start: Encoding, prior_logits: Tensor, graph: Graph) -> Encoding:
-        bases, pairs, beliefs = start.bases, start.pairs, [Beliefs.of(prior_logits, graph)]
+        bases = start.bases
+        pairs = start.pairs
+        beliefs = [Beliefs.of(prior_logits, graph)]
         for layer in layers:
             assert isinstance(layer, Layer)
             change = layer.update_bases(bases, pairs, beliefs[-1], graph, start.mask) - bases
@@ -107,7 +109,8 @@ class Tvae(nn.Module):
         return Encoding(bases, pairs, beliefs[1:], start.mask)
 
     def encode(self, batch: Batch) -> Encoding:
-        graph, of_rnas = batch.graph, batch.of_rnas[batch.graph.owner]
+        graph = batch.graph
+        of_rnas = batch.of_rnas[batch.graph.owner]
         letters = functional.one_hot(batch.bases, EMPTY_PLACE + 1).float()
         # Hiding whole bases makes it harder to learn an RNA by heart.
         letters = with_neighbours(functional.dropout1d(letters, self.architecture.dropout, self.training), 2)
@@ -145,24 +148,27 @@ class Tvae(nn.Module):
         """Its means and log variances."""
         return list(self.infer(with_neighbours(seen * (graph.position >= 0)[:, None], 1)).float().chunk(2, dim=1))
 
-    def _misfit(self, beliefs: Beliefs, truth: Tensor, graph: Graph, weights: Tensor) -> Tensor:
+    def _reconstruction_loss(self, beliefs: Beliefs, truth: Tensor, graph: Graph, weights: Tensor) -> Tensor:
         if self.architecture.loss == "mae":
             return 2 * (weights[graph.i] * (beliefs.logits.sigmoid() - truth).abs()).sum()
         return -(weights * beliefs.unpaired.log()).sum() - 2 * (weights[graph.i] * truth * beliefs.logits).sum()
 
     def losses(self, batch: Batch, truth: Tensor, soft_truth: Tensor | None = None) -> Losses:
         """`truth` is 1 for each true pair. With `soft_truth`, the encoder learns those probabilities instead."""
-        graph, encoding = batch.graph, self.encode(batch)
+        graph = batch.graph
+        encoding = self.encode(batch)
         weights = graph.lengths[graph.owner] ** -0.5 * (
             graph.position >= 0
         )  # between every base alike and every RNA alike
         weights = weights / weights.sum()
         *early, prediction = (
-            self._misfit(beliefs, truth if soft_truth is None else soft_truth, graph, weights)
+            self._reconstruction_loss(beliefs, truth if soft_truth is None else soft_truth, graph, weights)
             for beliefs in encoding.beliefs
         )
         kept, bases, pairs, prior_logits = self._decoder_inputs(batch, encoding)
-        graph, truth, seen = graph.keep_pairs(kept), truth[kept], bases
+        graph = graph.keep_pairs(kept)
+        truth = truth[kept]
+        seen = bases
         if self.architecture.conditional:
             expected = Beliefs.of(prior_logits, graph)
             surprises = [
@@ -175,7 +181,7 @@ class Tvae(nn.Module):
             mean + torch.randn_like(mean) * (log_variance / 2).exp(), bases, pairs, prior_logits, graph
         )
         divergence = weights @ (mean**2 + log_variance.exp() - 1 - log_variance).sum(dim=1) / 2
-        reconstruction = self._misfit(decoded, truth, graph, weights)
+        reconstruction = self._reconstruction_loss(decoded, truth, graph, weights)
         return Losses(
             prediction if self.architecture.conditional else reconstruction,
             sum(early, 0 * prediction),
@@ -200,7 +206,8 @@ class Tvae(nn.Module):
         if not self.architecture.conditional:
             mean, log_variance = self._posterior(bases, batch.graph)
             noise = mean + noise * (log_variance / 2).exp()
-        draws, graph = len(noise), batch.graph.keep_pairs(kept).repeat(len(noise))
+        draws = len(noise)
+        graph = batch.graph.keep_pairs(kept).repeat(len(noise))
         decoded = self._decode(
             noise.flatten(0, 1), bases.repeat(draws, 1), pairs.repeat(draws, 1), prior_logits.repeat(draws), graph
         )

@@ -27,7 +27,8 @@ class Graph(NamedTuple):
         )
 
     def repeat(self, copies: int) -> "Graph":
-        places, pairs = len(self.owner), len(self.i)
+        places = len(self.owner)
+        pairs = len(self.i)
 
         def shifted(index: Tensor, size: int) -> Tensor:
             return (index + size * torch.arange(copies, device=index.device)[:, None]).flatten()
@@ -35,7 +36,9 @@ class Graph(NamedTuple):
         inner, outer = (
             torch.where(n.repeat(copies) == pairs, copies * pairs, shifted(n, pairs)) for n in (self.inner, self.outer)
         )
-        owner, i, j = shifted(self.owner, len(self.lengths)), shifted(self.i, places), shifted(self.j, places)
+        owner = shifted(self.owner, len(self.lengths))
+        i = shifted(self.i, places)
+        j = shifted(self.j, places)
         return Graph(owner, self.position.repeat(copies), self.lengths.repeat(copies), i, j, inner, outer)
 
     def to_bases(self, of_i: Tensor, of_j: Tensor) -> Tensor:
@@ -97,8 +100,10 @@ class SpanAttention(nn.Module):
 
     def __init__(self, width: int, heads: int, span: int) -> None:
         super().__init__()
-        self.heads, self.span = heads, span
-        self.project, self.merge = nn.Linear(width, 3 * width, bias=False), nn.Linear(width, width, bias=False)
+        self.heads = heads
+        self.span = span
+        self.project = nn.Linear(width, 3 * width, bias=False)
+        self.merge = nn.Linear(width, width, bias=False)
         slopes = torch.linspace(0, 4 / span, heads)[:, None]  # heads start with different reaches
         self.bias = nn.Parameter(-slopes * torch.arange(-span, span + 1).abs())
 
@@ -114,6 +119,7 @@ class SpanAttention(nn.Module):
 
 
 def with_neighbours(states: Tensor, reach: int) -> Tensor:
+    """[place, width] to [place, (2 * reach + 1) * width]: each state beside its neighbours'. The ends wrap around."""
     return torch.cat([states.roll(shift, 0) for shift in range(-reach, reach + 1)], dim=1)
 
 
@@ -126,10 +132,8 @@ class Layer(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(size) for size in (width, width, width, pair_width))
         self.attention = SpanAttention(width, heads, span)
         hidden = (2 if messages else 4) * width
-        self.expand, self.contract = (
-            nn.Linear((1 + 2 * self.reach) * width, hidden),
-            nn.Linear(hidden, width, bias=False),
-        )
+        self.expand = nn.Linear((1 + 2 * self.reach) * width, hidden)
+        self.contract = nn.Linear(hidden, width, bias=False)
         self.to_ends = nn.Linear(width, 2 * pair_width, bias=False)
         self.score = nn.Linear(pair_width, 1)
         self.helix = nn.Linear((1 + 2 * self.reach) * pair_width + 5 * self.reach, 2 * pair_width)

@@ -11,7 +11,7 @@ from stemloop.runtime.parallel import batches, ordered_map, progress
 
 Result = TypeVar("Result")
 
-_BASES_PER_TASK = 2000
+_BASES_PER_TASK = 2000  # short RNAs go to a worker together
 
 
 def _fold_batch(settings: FoldSettings, finish: Callable[[Folded], Result], records: list[Record]) -> list[Result]:

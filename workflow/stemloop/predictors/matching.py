@@ -12,7 +12,11 @@ from stemloop.structure.probabilities import PairProbabilities
 log = logging.getLogger(__name__)
 
 _AMBIGUOUS = re.compile("[^ACGU]")
-_BY_ID, _BY_FIRST_WORD, _BY_SEQUENCE, _NAME_ALONE = range(4)  # the last is refused, and serves only to say why
+# How a prediction matches an RNA, best first.
+_BY_ID = 0
+_BY_FIRST_WORD = 1
+_BY_SEQUENCE = 2
+_NAME_ALONE = 3  # refused, and serves only to say why
 _UNKNOWN = "NX"
 _CODES = {"R": "AG", "Y": "CU", "S": "CG", "W": "AU", "K": "GU", "M": "AC"}
 _CODES |= {"B": "CGU", "D": "AGU", "H": "ACU", "V": "ACG"}
@@ -50,7 +54,9 @@ class _Rna(NamedTuple):
         return {self.id, self.id.partition(" ")[0]}  # many tools cut a name at its first space
 
 
-def _offers(predictions: Iterable[Prediction], rnas: Iterable[_Rna]) -> Iterator[tuple[_Rna, int, Prediction]]:
+def _possible_matches(
+    predictions: Iterable[Prediction], rnas: Iterable[_Rna]
+) -> Iterator[tuple[_Rna, int, Prediction]]:
     """The predictions that may be each RNA's, with the rank of their claim. Ids and sequences may repeat many times."""
     by_name, by_masked, by_both, ambiguous = (defaultdict[Hashable, list[_Rna]](list) for _ in range(4))
     for rna in rnas:
@@ -81,7 +87,7 @@ def match_predictions(predictions: Iterable[Prediction], records: Sequence[Recor
     """
     rnas = [_Rna(record.id, record.sequence) for record in records]
     best: dict[_Rna, tuple[tuple[int, bool], Prediction]] = {}
-    for rna, rank, prediction in _offers(predictions, dict.fromkeys(rnas)):
+    for rna, rank, prediction in _possible_matches(predictions, dict.fromkeys(rnas)):
         order = rank, prediction.sequence != rna.sequence
         if rna not in best or order < best[rna][0]:
             best[rna] = order, prediction

@@ -41,10 +41,8 @@ def read_predictions(source: Path, records: Sequence[Record]) -> list[PairProbab
 def run_outside(program: str, records: Sequence[Record], folder: Path, checkpoints: Path | None) -> None:
     """Leave the program's predictions in `folder`. It gets numbers for names, since it makes files of them."""
     folder.mkdir(parents=True)
-    entries, source = (
-        [f">s{number}\n{record.sequence}\n" for number, record in enumerate(records)],
-        folder / "input.fasta",
-    )
+    entries = [f">s{number}\n{record.sequence}\n" for number, record in enumerate(records)]
+    source = folder / "input.fasta"
     if program == "bpfold":
         source.write_text("".join(entries))
         run(

@@ -10,13 +10,15 @@ from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 
 # Deigan's pseudo-energies in kcal/mol, with the values of Hajdin et al. 2013, which are ViennaRNA's defaults.
-_SLOPE, _INTERCEPT = 1.8, -0.6
-_IMPOSSIBLE_ENERGY = 1e4
+_SLOPE = 1.8
+_INTERCEPT = -0.6
+_IMPOSSIBLE_ENERGY = 1e4  # kcal/mol; above it, no structure meets the constraint
 _ONLY_ACGU = str.maketrans(dict.fromkeys("RYSWKMBDHVIPX", "N"))  # ViennaRNA gives some of these a meaning of its own
 
 
 def _constrain(compound: RNA.fold_compound, constraint: Constraint) -> None:
-    free, forced = constraint.may_stay_unpaired, constraint.forced != UNPAIRED
+    free = constraint.may_stay_unpaired
+    forced = constraint.forced != UNPAIRED
     opens, closes = constraint.may_open, constraint.may_close
     symbols = np.select(
         [free & opens, free, forced & opens, forced, opens & closes, opens], [".", "x", "(", ")", "|", "<"], ">"
@@ -25,6 +27,7 @@ def _constrain(compound: RNA.fold_compound, constraint: Constraint) -> None:
 
 
 def mfe_structure(sequence: str) -> PairTable:
+    """[base]: the partners in ViennaRNA's structure of minimum free energy."""
     return parse_structure(RNA.fold(sequence.translate(_ONLY_ACGU))[0])
 
 

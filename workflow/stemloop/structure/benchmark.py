@@ -11,7 +11,7 @@ from scipy import stats
 from stemloop.structure.metrics import PairCounts, scores
 
 METRICS = ("precision", "recall", "f1", "mcc", "inf")
-_RESAMPLES = 2000
+_RESAMPLES = 2000  # of the bootstrap
 _LENGTHS = {
     "edges": [0, 100, 200, 400, 800, np.inf],
     "labels": ["1-99", "100-199", "200-399", "400-799", "800 and over"],
@@ -21,7 +21,8 @@ _IDENTITIES = {"edges": [0, 0.7, 0.8, 0.9, np.inf], "labels": ["under 70%", "70-
 
 def _resampled_sums(values: NDArray, seed: int) -> NDArray:
     """[resample, column]: bootstrap sums of the rows. The same seed draws the same RNAs for every predictor."""
-    rng, count = np.random.default_rng(seed), len(values)
+    rng = np.random.default_rng(seed)
+    count = len(values)
     return np.array([np.bincount(rng.integers(count, size=count), minlength=count) @ values for _ in range(_RESAMPLES)])
 
 
@@ -88,7 +89,8 @@ def by_group(per_rna: pd.DataFrame) -> pd.DataFrame:
 
 def f1_densities(per_rna: pd.DataFrame) -> pd.DataFrame:
     """The outline of each predictor's violin: a Gaussian kernel, reflected at 0 and 1."""
-    grid, rows = np.linspace(0, 1, 51), []
+    grid = np.linspace(0, 1, 51)
+    rows = []
     for predictor, rnas in per_rna.groupby("predictor", sort=False):
         values = rnas["f1"].to_numpy()
         width = max(values.std() * len(values) ** -0.2, 0.02)

@@ -13,11 +13,14 @@ from stemloop.structure.probabilities import PairProbabilities
 
 # Outweighs any sum of ordinary gains nearby, so a base that must pair does whenever it can.
 _REQUIRED_GAIN = 1e4
-_SHARE_OF_F1, _LOWEST_THRESHOLD = 0.425, 0.15  # chosen on validation data
+# An RNA's own threshold; both values were chosen on validation data.
+_SHARE_OF_F1 = 0.425  # times the best expected F1
+_LOWEST_THRESHOLD = 0.15  # a pair probability
 
 
 @kernel
 def _pair_greedily(length: int, i: NDArray[np.int32], j: NDArray[np.int32]) -> PairTable:
+    """[base]: the partners after taking, in order, each pair (i, j) whose bases are both still free."""
     partners = np.full(length, UNPAIRED, np.int32)
     for k in range(len(i)):
         if partners[i[k]] == UNPAIRED and partners[j[k]] == UNPAIRED:
@@ -25,7 +28,7 @@ def _pair_greedily(length: int, i: NDArray[np.int32], j: NDArray[np.int32]) -> P
     return partners
 
 
-def _own_threshold(p: NDArray[np.float64]) -> float:
+def _adaptive_threshold(p: NDArray[np.float64]) -> float:
     """A pair raises the expected F1 if its probability is over half of that F1 (Lipton et al. 2014)."""
     best_first = np.sort(p)[::-1]
     expected_f1 = 2 * best_first.cumsum() / (np.arange(1, len(p) + 1) + p.sum())
@@ -38,7 +41,7 @@ def gha(pairs: PairProbabilities, phi: float | None) -> PairTable:
     The background probability is 0.5, as in the authors' code, so its terms cancel. Without `phi`, the RNA gets a
     threshold of its own, which is lower the less sure its pairs are.
     """
-    candidates = pairs.select(pairs.p > (_own_threshold(pairs.p) if phi is None else 1 / (1 + math.exp(-phi))))
+    candidates = pairs.select(pairs.p > (_adaptive_threshold(pairs.p) if phi is None else 1 / (1 + math.exp(-phi))))
     order = np.argsort(-candidates.p, kind="stable")
     return _pair_greedily(pairs.length, candidates.i[order], candidates.j[order])
 

@@ -28,7 +28,8 @@ class PairCounts(NamedTuple):
 
 def _matched(these: PairTable, those: PairTable, slip: bool) -> tuple[int, int]:
     i = np.flatnonzero(these > np.arange(len(these)))
-    j, padded = these[i], np.pad(those, 1, constant_values=UNPAIRED)
+    j = these[i]
+    padded = np.pad(those, 1, constant_values=UNPAIRED)
     shifts = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))[: 5 if slip else 1]
     return len(i), int(np.any([padded[i + 1 + di] == j + dj for di, dj in shifts], axis=0).sum())
 

@@ -33,21 +33,25 @@ def _best_in_stretch(
 
 @kernel
 def best_nested(length: int, i: NDArray[np.int32], j: NDArray[np.int32], gain: NDArray[np.float64]) -> PairTable:
-    """The pairs with the largest total gain that neither cross nor share a base.
+    """[base]: the partners with the largest total gain, of pairs that neither cross nor share a base.
 
-    Memory is linear, and time is the summed span of the pairs, so a whole long RNA can be decoded at once.
+    `i`, `j` and `gain` are [pair], with i < j. Memory is linear, and time is the summed span of the pairs, so a whole
+    long RNA can be decoded at once.
     """
     first = np.zeros(length + 1, np.int64)
     for end in j:
         first[end + 1] += 1
     first = np.cumsum(first)
     free_slot = first.copy()
-    opening, value = np.empty_like(i), np.empty_like(gain)
+    opening = np.empty_like(i)
+    value = np.empty_like(gain)
     for k in range(len(i)):
-        opening[free_slot[j[k]]], value[free_slot[j[k]]] = i[k], gain[k]
+        opening[free_slot[j[k]]] = i[k]
+        value[free_slot[j[k]]] = gain[k]
         free_slot[j[k]] += 1
 
-    best, choice = np.zeros(length + 1), np.empty(length, np.int64)
+    best = np.zeros(length + 1)
+    choice = np.empty(length, np.int64)
     for end in range(length):
         for k in range(first[end], first[end + 1]):
             value[k] += _best_in_stretch(np.int64(opening[k] + 1), end, first, opening, value, best, choice)
@@ -70,7 +74,9 @@ def best_nested(length: int, i: NDArray[np.int32], j: NDArray[np.int32], gain: N
 
 @kernel
 def _is_nested(partners: PairTable) -> bool:
-    waiting, depth = np.empty(len(partners), np.int32), 0
+    """Whether no two pairs cross."""
+    waiting = np.empty(len(partners), np.int32)
+    depth = 0
     for position, partner in enumerate(partners):
         if partner > position:
             waiting[depth] = position
@@ -99,11 +105,13 @@ def formable_part(bases: Bases, structure: PairTable) -> PairTable:
 
 @kernel
 def _write_brackets(structures: NDArray[np.int32], text: NDArray[np.uint8]) -> bool:
+    """Write `structures` into `text`, both [row, base]. False if one has more layers than there are brackets."""
     for row in range(len(structures)):
         remaining = structures[row].copy()
         left = 0
         for layer in range(len(_OPENING)):
-            nested, left = nested_part(remaining), 0
+            nested = nested_part(remaining)
+            left = 0
             for position, partner in enumerate(nested):
                 if partner != UNPAIRED:
                     text[row, position] = _OPENING[layer] if partner > position else _CLOSING[layer]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 
-SMALLEST_PROBABILITY = 1e-4
+SMALLEST_PROBABILITY = 1e-4  # less likely pairs are not stored
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class PairProbabilities:
 
     def entropy(self) -> NDArray[np.float64]:
         """Each base's Shannon entropy in bits, over its partners and being unpaired."""
-        return self.sum_by_base(_information(self.p)) + _information(self.unpaired)
+        return self.sum_by_base(_entropy_terms(self.p)) + _entropy_terms(self.unpaired)
 
 
-def _information(p: NDArray[np.float64]) -> NDArray[np.float64]:
+def _entropy_terms(p: NDArray[np.float64]) -> NDArray[np.float64]:
     return p * np.log2(1 / np.clip(p, 1e-300, 1))

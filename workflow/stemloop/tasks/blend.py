@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from stemloop.tasks.member import Labelled
 from stemloop.tasks.problem import Problem, log_probabilities
 
-_FOLDS, _LEAST_SHARE = 5, 0.04
+_FOLDS = 5  # the blend is scored on validation items that its weights were not fitted to
+_LEAST_SHARE = 0.04  # a model with less of the weight is dropped
 _PULL = 1.0  # in items, towards an even mix; it keeps weights finite where validation is perfect
 
 
@@ -35,7 +36,8 @@ def _weights(problem: Problem, scores: NDArray, targets: NDArray, counts: NDArra
     """`scores` is [model, item, output]. Predicted values are averaged, so their weights add up to 1."""
     from scipy.optimize import minimize
 
-    even, unit = np.full(len(scores), 1 / len(scores)), 1.0 if problem.classes else targets.var() or 1.0
+    even = np.full(len(scores), 1 / len(scores))
+    unit = 1.0 if problem.classes else targets.var() or 1.0
 
     def loss(weights: NDArray) -> float:
         losses = problem.loss(np.tensordot(weights, scores, 1), targets) / unit
@@ -48,17 +50,20 @@ def _weights(problem: Problem, scores: NDArray, targets: NDArray, counts: NDArra
 def _best_threshold(positive: NDArray, valid: Labelled) -> float:
     """For calibrated probabilities, the threshold with the best F1 is half that F1 (Lipton et al. 2014)."""
     order = np.argsort(-positive, kind="stable")
-    weights, truth = valid.weights[order], valid.targets[order]
+    weights = valid.weights[order]
+    truth = valid.targets[order]
     f1s = 2 * np.cumsum(weights * truth) / (np.cumsum(weights) + weights @ truth)
     return float(f1s[np.append(np.diff(positive[order]) < 0, True)].max() / 2) or 0.5
 
 
 def fit_blend(problem: Problem, by_model: Mapping[str, NDArray], valid: Labelled) -> tuple[Blend, NDArray]:
     """The blend, and its validation scores from weights that did not see each item, so that rivals compare fairly."""
-    names, scores = [*by_model], np.array([*by_model.values()], np.float64)
+    names = [*by_model]
+    scores = np.array([*by_model.values()], np.float64)
     if names == ["majority"]:
         return Blend({"majority": 1.0}), scores[0]
-    unseen, folds = np.empty_like(scores[0]), np.arange(len(valid.targets)) % _FOLDS
+    unseen = np.empty_like(scores[0])
+    folds = np.arange(len(valid.targets)) % _FOLDS
     for fold in np.unique(folds):
         rest = (folds != fold) | (len(folds) < _FOLDS)
         weights = _weights(problem, scores[:, rest], valid.targets[rest], valid.weights[rest])

@@ -7,12 +7,14 @@ from stemloop.datasets.words import Joined, word_vectors
 from stemloop.formats.alphabet import UNKNOWN
 from stemloop.runtime.jit import inlined, kernel
 
-_AUG, _STOPS = 14, (48, 50, 56)  # codons as numbers in base 4
+_AUG = 14  # codons as numbers in base 4
+_STOPS = (48, 50, 56)  # UAA, UAG and UGA
 _SURELY_CODING = 600  # bases; chance seldom leaves an ORF this long
 
 
 @inlined
 def _codon(letters: NDArray[np.uint8], place: int) -> int:
+    """The three bases from `place` as a number from 0 to 63, or -1 if one is unknown."""
     first, second, third = letters[place], letters[place + 1], letters[place + 2]
     return 16 * first + 4 * second + third if max(first, second, third) < UNKNOWN else -1
 
@@ -24,7 +26,8 @@ def reading_frames(items: Joined) -> NDArray[np.int64]:
     for item, found in enumerate(frames):
         found[:] = items.starts[item]
         for first in range(items.starts[item], items.starts[item] + 3):
-            opened, after_stop = -1, first
+            opened = -1
+            after_stop = first
             for place in range(first, items.stops[item] + 1, 3):
                 is_last = place + 3 > items.stops[item]
                 codon = -1 if is_last else _codon(items.letters, place)
@@ -38,7 +41,8 @@ def reading_frames(items: Joined) -> NDArray[np.int64]:
                         if place - opened > found[0, 1] - found[0, 0]:
                             found[1] = found[0]
                             found[0] = opened, place
-                    opened, after_stop = -1, place + 3
+                    opened = -1
+                    after_stop = place + 3
     return frames
 
 
@@ -80,14 +84,17 @@ def coding_stretches(items: Joined, scores: NDArray[np.float64]) -> NDArray[np.f
     for item, (start, stop) in enumerate(zip(items.starts, items.stops)):  # noqa: B905 (Numba's zip has no strict)
         best = np.zeros((3, 4))
         for frame in range(3):
-            total, first = 0.0, start + frame
+            total = 0.0
+            first = start + frame
             for place in range(start + frame, stop - 5, 3):
                 one, other = _codon(items.letters, place), _codon(items.letters, place + 3)
                 total += scores[64 * one + other] if min(one, other) >= 0 else 0
                 if total < 0:
-                    total, first = 0.0, place
+                    total = 0.0
+                    first = place
                 if total > best[frame, 0]:
                     best[frame] = total, float(place - first), float(first - start), float(stop - place)
         ranked = best[np.argsort(best[:, 0])]
-        found[item, :4], found[item, 4] = ranked[2], ranked[1, 0]
+        found[item, :4] = ranked[2]
+        found[item, 4] = ranked[1, 0]
     return found

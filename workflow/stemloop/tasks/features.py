@@ -12,9 +12,11 @@ from stemloop.formats.alphabet import UNKNOWN
 from stemloop.tasks.coding import coding_stretches, open_reaches, reading_frames
 from stemloop.tasks.inputs import Rnas
 
-_SPACED = ((0, 2), (0, 3), (0, 1, 3, 4), (0, 1, 4, 5), (0, 1, 2, 4, 5, 6), (0, 1, 3, 4, 6, 7))
+# The offsets of each gapped word's letters.
+_GAPPED_WORDS = ((0, 2), (0, 3), (0, 1, 3, 4), (0, 1, 4, 5), (0, 1, 2, 4, 5, 6), (0, 1, 3, 4, 6, 7))
 _FLANKS = (10, 30, 80)  # where the stretches on either side of the centre end
-_PLACED_REACH, _SIDE = 40, 100
+_POSITIONAL_REACH = 40  # bases from the centre within which a word's place counts; half as many around a site
+_EXON_REACH = 100  # bases on either side of the centre that are read for signs of an exon
 
 
 def _kmers(items: Joined, longest: int, alphabet: int = 4) -> list[Any]:
@@ -46,7 +48,7 @@ def _codons(rnas: Rnas) -> list[Any]:
     return blocks
 
 
-def _starts(rnas: Rnas) -> list[Any]:
+def _orf_start_context(rnas: Rnas) -> list[Any]:
     """The bases around the start of the longest ORF, and the words before and after that ORF."""
     letters, starts, stops = rnas.letters
     opened, closed = reading_frames(rnas.letters)[:, 0].T.copy()
@@ -60,9 +62,9 @@ def _around_centre(items: Joined, low: int, high: int) -> Joined:
     return Joined(items.letters, *(np.clip(centres + end, items.starts, items.stops) for end in (low, high)))
 
 
-def _placed(rnas: Rnas, longest: int) -> list[Any]:
+def _positional_words(rnas: Rnas, longest: int) -> list[Any]:
     """The word at each place near the centre."""
-    reach = _PLACED_REACH // 2 if rnas.by_site else _PLACED_REACH
+    reach = _POSITIONAL_REACH // 2 if rnas.by_site else _POSITIONAL_REACH
     stretches = ((k, place) for k in range(1, longest + 1) for place in range(-reach, reach + 2 - k))
     return [0.2 * word_vectors(_around_centre(rnas.letters, at, at + k), range(k)) for k, at in stretches]
 
@@ -75,7 +77,7 @@ def _flanks(rnas: Rnas) -> list[Any]:
 
 def _sides(rnas: Rnas) -> list[Any]:
     """An exon on either side of the centre shows in its hexamers, and in a frame without stops."""
-    sides = (_around_centre(rnas.letters, low, high) for low, high in ((-_SIDE, -4), (4, _SIDE)))
+    sides = (_around_centre(rnas.letters, low, high) for low, high in ((-_EXON_REACH, -4), (4, _EXON_REACH)))
     return [
         *(word_vectors(side, range(k)) for side in sides for k in (5, 6)),
         0.2 * np.log1p(open_reaches(rnas.letters)),
@@ -105,14 +107,14 @@ _BLOCKS: dict[str, Callable[[Rnas], list[Any]]] = {
     "frame_sizes": _frame_sizes,
     "short_kmers": lambda rnas: _kmers(rnas.letters, 3),
     "kmers": lambda rnas: _kmers(rnas.letters, 6),
-    "spaced": lambda rnas: [word_vectors(rnas.letters, offsets) for offsets in _SPACED],
+    "spaced": lambda rnas: [word_vectors(rnas.letters, offsets) for offsets in _GAPPED_WORDS],
     "codons": _codons,
-    "placed_bases": lambda rnas: _placed(rnas, 1),
-    "placed": lambda rnas: _placed(rnas, 3),
+    "placed_bases": lambda rnas: _positional_words(rnas, 1),
+    "placed": lambda rnas: _positional_words(rnas, 3),
     "flanks": _flanks,
     "coding": lambda rnas: [0.3 * np.log1p(coding_stretches(rnas.letters, rnas.codon_pairs))],
     "sides": _sides,
-    "starts": _starts,
+    "starts": _orf_start_context,
     "ends": _ends,
     "structure": _structure,
 }

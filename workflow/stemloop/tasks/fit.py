@@ -31,7 +31,8 @@ from stemloop.tasks.trees import fit_trees
 log = logging.getLogger(__name__)
 
 BASELINES = ("majority", "length_gc", "kmers")
-_LONGEST_FOLDED, _LONGEST_ALIGNED = 300, 500  # median lengths
+_LONGEST_FOLDED = 300  # median length up to which structure is used by default
+_LONGEST_ALIGNED = 500  # median length up to which `neighbours` is tried
 
 
 def _splits(problem: Problem, rnas: Sequence[Rnas], records: Sequence[Sequence[Record]]) -> Splits:
@@ -43,14 +44,15 @@ def _splits(problem: Problem, rnas: Sequence[Rnas], records: Sequence[Sequence[R
     return Splits(train, valid.thinned(), valid, everything)
 
 
-def _contestants(
+def _candidate_models(
     problem: Problem,
     splits: Splits,
     options: ModelSettings,
     with_structure: bool,
     checkpoint: Callable[[str], Checkpoint],
 ) -> dict[str, Callable[[], Fitted]]:
-    rnas, seed = splits.train.rnas, options.seed
+    rnas = splits.train.rnas
+    seed = options.seed
     blocks = suitable_blocks(rnas, with_structure)
     summary = ["placed_bases"] if rnas.by_site else ["length_gc", "frame_sizes", "short_kmers"]
     known: dict[str, Callable[..., Fitted]] = {
@@ -79,20 +81,22 @@ def fit_task(
     checkpoint: Callable[[str], Checkpoint],
     loop_model_file: Path,
 ) -> tuple[TaskModel, list[dict[str, Any]]]:
-    """The model, and a row of validation figures for each contestant."""
+    """The model, and a row of validation figures for each candidate."""
     is_short = bool(np.median([len(record.sequence) for record in train]) <= _LONGEST_FOLDED)
     with_structure = is_short if options.structure is None else options.structure
     loop_model = load_model(loop_model_file) if with_structure else None
     codon_pairs = codon_pair_scores(Joined.of([encode(record.sequence) for record in train]))
     reading = Reading(problem.kind == "site", loop_model, codon_pairs)
     rnas = [Rnas.of([record.sequence for record in group], reading, threads) for group in (train, valid)]
-    splits, fitted = _splits(problem, rnas, (train, valid)), {}
-    for name, fit in _contestants(problem, splits, options, with_structure, checkpoint).items():
+    splits = _splits(problem, rnas, (train, valid))
+    fitted = {}
+    for name, fit in _candidate_models(problem, splits, options, with_structure, checkpoint).items():
         fitted[name] = fit()
         log.info("%s: validation loss %.4f", name, splits.valid.mean_loss(problem, fitted[name].validation_scores))
 
     entries = {name: [name] for name in fitted} | {"blend": [name for name in fitted if name != "majority"]}
-    blends, rows = {}, list[dict[str, Any]]()
+    blends = {}
+    rows = list[dict[str, Any]]()
     for entry, names in entries.items():
         blends[entry], scores = fit_blend(
             problem, {name: fitted[name].validation_scores for name in names}, splits.valid

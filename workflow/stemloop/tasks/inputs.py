@@ -15,7 +15,8 @@ from stemloop.predictors.windows import predict_in_windows
 from stemloop.runtime.parallel import batches, ordered_map
 
 SITE_REACH = 20  # bases on each side of a site that the cheap models see
-_FOLDING_WINDOW, _FOLDED_AT_ONCE = 300, 30_000
+_FOLDING_WINDOW = 300  # bases; longer RNAs are folded in windows
+_FOLDED_AT_ONCE = 30_000  # bases for each task of a worker
 
 
 def _pairing(model: LoopModel, sequences: Sequence[str]) -> list[NDArray[np.float64]]:

@@ -12,7 +12,7 @@ from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.member import Fitted, Labelled, Splits, Stored, by_class
 from stemloop.tasks.problem import Problem
 
-_PENALTIES = 4.0 ** np.arange(2, -5, -1)
+_PENALTIES = 4.0 ** np.arange(2, -5, -1)  # strongest first
 _ITERATIONS = 50
 
 
@@ -44,7 +44,8 @@ def fit_linear(problem: Problem, splits: Splits, blocks: Sequence[str]) -> Fitte
         return {"weights": by_class(rows[:-1], problem), "intercepts": by_class(rows[-1], problem)}
 
     train, valid = splits.train.thinned(), splits.valid
-    matrix, of_valid = features(train.rnas, blocks), features(valid.rnas, blocks)
+    matrix = features(train.rnas, blocks)
+    of_valid = features(valid.rnas, blocks)
     trials: list[tuple[float, float, NDArray]] = []
     for penalty in _PENALTIES:
         arrays = solve(matrix, train, penalty)

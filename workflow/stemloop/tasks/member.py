@@ -11,7 +11,7 @@ from stemloop.formats.model_file import Tensors
 from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.problem import Problem
 
-_MOST_SITES = 60_000
+_MOST_SITES = 60_000  # more are thinned to a sample
 
 
 @dataclass(frozen=True)

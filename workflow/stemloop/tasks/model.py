@@ -27,7 +27,8 @@ _KINDS = {
     "neighbours": "neighbours:Neighbours",
     "encoder": "network:Network",
 }
-_BASES_AT_ONCE, _SITES_AT_ONCE = 1_000_000, 50_000
+_BASES_AT_ONCE = 1_000_000
+_SITES_AT_ONCE = 50_000  # fewer, because each base is then an item with its own features
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,14 @@ from stemloop.tasks.problem import Problem
 from stemloop.tasks.settings import ModelSettings
 
 _EXTRAS = UNKNOWN + 2  # one-hot bases, and the chances of opening and closing a pair
-_BASES_AT_ONCE, _LONGEST_IN_TRAINING, _WATCHED_BASES = 20_000, 4000, 150_000
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS, _VALIDATIONS = 8, 60, 600, 4
-_IMBALANCE = 1.5
+_BASES_AT_ONCE = 20_000
+_LONGEST_IN_TRAINING = 4000  # bases; whole RNAs are cut to this
+_VALIDATION_BASES = 150_000  # of the validation set, scored during training
+_EPOCHS = 8  # set the default number of steps, within the two bounds below
+_FEWEST_STEPS = 60
+_MOST_STEPS = 600
+_VALIDATIONS = 4  # in one training
+_IMBALANCE = 1.5  # from this ratio of the largest class to the smallest, two networks vote
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,8 @@ def _head_scores(head: TaskHead, encoded: Sequence[Encoded], rnas: Sequence[_Rna
 class Network(Stored):
     @cached_property
     def _voters(self) -> list[tuple[Encoder, list[TaskHead]]]:
-        settings, voters = self.settings, []
+        settings = self.settings
+        voters = []
         device = choose_device(settings["device"])
         for number, names in enumerate(settings["heads"]):
             load_weights(encoder := new_encoder(settings["encoder"]), below(self.arrays, f"encoder-{number}"))
@@ -74,7 +80,8 @@ class Network(Stored):
 
     @torch.no_grad()
     def scores(self, rnas: Rnas) -> NDArray:
-        settings, parts = self.settings, []
+        settings = self.settings
+        parts = []
         prepared = (_prepared(rnas, number, settings["one_hot"]) for number in range(len(rnas.bases)))
         for part in batches(prepared, len, _BASES_AT_ONCE):
             votes = []
@@ -91,7 +98,8 @@ def _sampled(
     data: Labelled, options: ModelSettings, bases: float, balanced: bool, rng: np.random.Generator
 ) -> list[_Rna]:
     """Random RNAs of about so many bases in all, with rare classes first if they must count alike."""
-    rnas, longest = data.rnas, None if data.rnas.by_site else _LONGEST_IN_TRAINING
+    rnas = data.rnas
+    longest = None if data.rnas.by_site else _LONGEST_IN_TRAINING
     ends = np.cumsum([len(rna) if rnas.by_site else 1 for rna in rnas.bases])
     targets = np.split(data.targets, ends[:-1])
     order = np.argsort(rng.exponential(size=len(ends)) / (data.weights if balanced else 1))
@@ -105,7 +113,8 @@ def _resamplings(problem: Problem, rnas: Sequence[_Rna], rng: np.random.Generato
         return {"all": np.ones(len(rnas))}
     classes = np.array([int(np.asarray(rna.targets)[0]) for rna in rnas])
     counts = np.bincount(classes)
-    fewest, oversampled = counts[classes].min(), 1 / counts[classes]
+    fewest = counts[classes].min()
+    oversampled = 1 / counts[classes]
     if counts.max() < _IMBALANCE * fewest:
         return {"all": oversampled}
     undersampled = np.zeros(len(rnas))
@@ -117,13 +126,16 @@ def _resamplings(problem: Problem, rnas: Sequence[_Rna], rng: np.random.Generato
 def fit_network(
     problem: Problem, splits: Splits, options: ModelSettings, checkpoint: Callable[[str], Checkpoint]
 ) -> Fitted:
-    device, is_frozen = choose_device(options.device), options.fine_tune == "frozen"
-    start, rng = load_encoder(options.encoder).to(device), np.random.default_rng(options.seed)
-    budget, by_site = options.encoder_bases if is_frozen else np.inf, problem.kind == "site"
+    device = choose_device(options.device)
+    is_frozen = options.fine_tune == "frozen"
+    start = load_encoder(options.encoder).to(device)
+    rng = np.random.default_rng(options.seed)
+    budget = options.encoder_bases if is_frozen else np.inf
+    by_site = problem.kind == "site"
     rnas = _sampled(splits.train, options, budget, problem.balance and not by_site, rng)
-    watched = _sampled(splits.whole_valid, options, _WATCHED_BASES, problem.balance and not by_site, rng)
+    validation_rnas = _sampled(splits.whole_valid, options, _VALIDATION_BASES, problem.balance and not by_site, rng)
     if is_frozen:
-        rnas, watched = (_with_features(start, group, options.long_rnas) for group in (rnas, watched))
+        rnas, validation_rnas = (_with_features(start, group, options.long_rnas) for group in (rnas, validation_rnas))
     targets = splits.train.targets
     shift, scale = (0.0, 1.0) if problem.classes else (float(targets.mean()), float(targets.std()) or 1.0)
     class_weights = None
@@ -137,7 +149,8 @@ def fit_network(
     def fit(name: str, chances: NDArray) -> tuple[Encoder, TaskHead]:
         torch.manual_seed(options.seed)
         encoder = start if is_frozen else copy.deepcopy(start)
-        head, bounds = TaskHead(start.width, _EXTRAS, problem.outputs, by_site).to(device), np.cumsum(chances)
+        head = TaskHead(start.width, _EXTRAS, problem.outputs, by_site).to(device)
+        bounds = np.cumsum(chances)
 
         def loss(part: Sequence[_Rna]) -> Tensor:
             scores = _head_scores(head, _encoded(encoder, part, options.long_rnas), part)
@@ -152,7 +165,7 @@ def fit_network(
             return loss(next(batches(drawn, lambda rna: min(len(rna), options.batch_bases / 4), options.batch_bases)))
 
         def validation_loss() -> float:
-            parts = list(batches(watched, len, _BASES_AT_ONCE))
+            parts = list(batches(validation_rnas, len, _BASES_AT_ONCE))
             return float(np.average([float(loss(part)) for part in parts], weights=[*map(len, parts)]))
 
         model = head if is_frozen else nn.ModuleList([head, encoder])

@@ -59,14 +59,17 @@ class Problem:
 
     @classmethod
     def of(cls, records: Sequence[Record], options: ProblemSettings) -> "Problem":
-        kind, balance = options.kind, options.balance
+        kind = options.kind
+        balance = options.balance
         if kind == "regression":
             problem = cls(kind, [], False)
             if np.ptp(problem.targets(records)) == 0:
                 raise InputError(f"every label is {records[0].label!r}, so there is nothing to learn")
             return problem
         labels = Counter(_labels(records, kind))
-        key, names, counts = str if kind == "site" else _spelling, dict[str, str](), Counter[str]()
+        key = str if kind == "site" else _spelling
+        names = dict[str, str]()
+        counts = Counter[str]()
         for label, count in labels.most_common():
             counts[names.setdefault(key(label), label)] += count
         if len(counts) == 1:
@@ -99,7 +102,8 @@ class Problem:
                 raise InputError(f"record {record.id!r}: the label {record.label!r} is not a number")
             return values
         key = str if self.kind == "site" else _spelling
-        labels, numbers = _labels(records, self.kind), {key(name): k for k, name in enumerate(self.classes)}
+        labels = _labels(records, self.kind)
+        numbers = {key(name): k for k, name in enumerate(self.classes)}
         by_label = {label: numbers.get(key(label), -1) for label in dict.fromkeys(labels)}
         if label := next((label for label, number in by_label.items() if number < 0), None):
             raise InputError(f"the label {label!r} does not occur in training{nearest(label, self.classes)}")
@@ -118,5 +122,6 @@ class Problem:
 
 
 def log_probabilities(scores: NDArray) -> NDArray[np.float64]:
+    """[item, class]: the log-softmax of each row of scores."""
     shifted = scores.astype(np.float64) - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

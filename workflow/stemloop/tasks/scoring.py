@@ -10,7 +10,8 @@ from sklearn import metrics as measures
 
 from stemloop.tasks.problem import Problem, log_probabilities
 
-_CURVE_POINTS, _MOST_CURVES = 150, 20
+_CURVE_POINTS = 150  # kept of each curve
+_MOST_CURVES = 20  # of the commonest classes
 
 
 def _ranked_classes(problem: Problem, targets: NDArray) -> list[int]:
@@ -30,7 +31,8 @@ def metrics(problem: Problem, targets: NDArray, scores: NDArray, predictions: ND
                 "pearson": np.corrcoef(targets, predictions)[0, 1],
                 "spearman": stats.spearmanr(targets, predictions).statistic,
             }
-        average, ranked = "binary" if len(problem.classes) == 2 else "macro", _ranked_classes(problem, targets)
+        average = "binary" if len(problem.classes) == 2 else "macro"
+        ranked = _ranked_classes(problem, targets)
         precision, recall, f1, _ = measures.precision_recall_fscore_support(targets, predictions, average=average)
         chances = log_probabilities(scores)
         areas = {"auroc": measures.roc_auc_score, "auprc": measures.average_precision_score}
@@ -50,7 +52,8 @@ def confusion(problem: Problem, targets: NDArray, predictions: NDArray) -> pd.Da
     table = pd.DataFrame({"label": targets, "predicted": predictions})
     if not problem.classes:
         return table.assign(items=1)
-    counted, names = table.value_counts(sort=False).reset_index(name="items"), np.array(problem.classes)
+    counted = table.value_counts(sort=False).reset_index(name="items")
+    names = np.array(problem.classes)
     return counted.assign(label=names[counted["label"]], predicted=names[counted["predicted"]])
 
 

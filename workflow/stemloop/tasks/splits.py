@@ -14,12 +14,14 @@ def set_aside(
     records: Sequence[Record], problem: Problem, share: float, seed: int
 ) -> tuple[list[Record], list[Record]]:
     """The rest, which holds every class, and that share of each class. Copies of a sequence stay together."""
-    copies, strata = defaultdict(list), defaultdict(list)
+    copies = defaultdict(list)
+    strata = defaultdict(list)
     for record in records:
         copies[record.sequence].append(record)
     for sequence, group in copies.items():
         strata[frozenset(problem.targets(group).tolist() if problem.classes else ())].append(sequence)
-    rng, aside = np.random.default_rng(seed), set()
+    rng = np.random.default_rng(seed)
+    aside = set()
     for sequences in strata.values():
         count = min(max(round(share * len(sequences)), len(sequences) > 2), len(sequences) - 1)
         aside |= {sequences[k] for k in rng.permutation(len(sequences))[:count]}

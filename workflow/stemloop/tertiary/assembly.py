@@ -24,10 +24,16 @@ from stemloop.tertiary.nucleotides import BASE_ATOMS, RIGID_ATOMS, SHAPES, frame
 from stemloop.tertiary.pairing import Pairing
 
 _JITTER = 1.0  # Å
-_ALL_ATOMS, _RIGID_ATOMS = np.arange(len(ATOMS)), np.array(RIGID_ATOMS)
-_BOND_STIFFNESS, _TETHER, _CLASH, _LAST_CLASH = 30.0, 0.3, 2.0, 5.0
-_STACKING, _STACKING_ALONE = 0.03, 0.3  # the network predicts most coaxial stacks itself
-_NEIGHBOURHOOD, _TOLERANCES = 30, (1, 2, 4, 8)  # Å
+_ALL_ATOMS = np.arange(len(ATOMS))
+_RIGID_ATOMS = np.array(RIGID_ATOMS)
+_BOND_STIFFNESS = 30.0  # of the springs that close the backbone
+_TETHER = 0.3  # holds each base in place meanwhile
+_CLASH = 2.0  # the stiffness of repulsion while residues are rigid
+_LAST_CLASH = 5.0  # and once every atom moves
+_STACKING = 0.03  # weak, because the network predicts most coaxial stacks itself
+_STACKING_ALONE = 0.3  # without a network
+_NEIGHBOURHOOD = 30  # Å; the distances that count towards a residue's confidence
+_TOLERANCES = (1, 2, 4, 8)  # Å; the errors that count as right, each in turn
 
 
 @dataclass(frozen=True)
@@ -56,15 +62,19 @@ def _layout(pairing: Pairing, predicted: Distributions | None, rng: np.random.Ge
     return places + rng.normal(0, _JITTER, places.shape)
 
 
-def _start(pairing: Pairing, places: NDArray) -> tuple[Coordinates, NDArray[np.int64]]:
+def _initial_atoms(pairing: Pairing, places: NDArray) -> tuple[Coordinates, NDArray[np.int64]]:
     """Ideal stems and single residues fitted to the layout, and each residue's body."""
-    bases, length = pairing.bases, len(pairing.bases)
+    bases = pairing.bases
+    length = len(pairing.bases)
     strand = ideal_helix(np.zeros(3, np.uint8), np.arange(-1, 2), np.zeros(3, np.bool_))[:, C1S]
     triples = places[np.clip(np.arange(length)[:, None] + [-1, 0, 1], 0, length - 1)]
-    atoms, bodies = superpose(strand[None], triples).apply(SHAPES[bases]), np.arange(length)
+    atoms = superpose(strand[None], triples).apply(SHAPES[bases])
+    bodies = np.arange(length)
     for stem in pairing.stems():
-        ideal, residues = restraints.stem_coordinates(bases, stem), stem.ravel()
-        atoms[residues], bodies[residues] = superpose(ideal[:, C1S], places[residues]).apply(ideal), residues[0]
+        ideal = restraints.stem_coordinates(bases, stem)
+        residues = stem.ravel()
+        atoms[residues] = superpose(ideal[:, C1S], places[residues]).apply(ideal)
+        bodies[residues] = residues[0]
     return atoms, np.unique(bodies, return_inverse=True)[1]
 
 
@@ -75,9 +85,10 @@ def _energy(
     return energy + (stiffness and clash_energy(points, gradient, bodies, _RIGID_ATOMS, stiffness))
 
 
-def _closed(pairing: Pairing, atoms: Coordinates) -> Coordinates:
+def _close_backbone(pairing: Pairing, atoms: Coordinates) -> Coordinates:
     springs = restraints.as_springs(restraints.bond_springs(pairing.bases, _BOND_STIFFNESS))
-    residues, tethers = np.arange(len(atoms)), np.isin(_ALL_ATOMS, BASE_ATOMS)[:, None] * _TETHER
+    residues = np.arange(len(atoms))
+    tethers = np.isin(_ALL_ATOMS, BASE_ATOMS)[:, None] * _TETHER
 
     def evaluate(variables: NDArray) -> tuple[float, NDArray]:
         points = variables.reshape(atoms.shape)
@@ -95,7 +106,8 @@ def _confidence(atoms: Coordinates, predicted: Distributions | None) -> NDArray[
         return np.zeros(len(atoms))
     confidence = []
     for residue, lengths in enumerate(distances(atoms[:, C1S])):
-        errors, chances = np.abs(lengths[:, None] - BIN_DISTANCES), predicted[0][residue, :, 0]
+        errors = np.abs(lengths[:, None] - BIN_DISTANCES)
+        chances = predicted[0][residue, :, 0]
         right = (chances * np.mean([errors < tolerance for tolerance in _TOLERANCES], axis=0)).sum(axis=1)
         weights = chances @ (BIN_DISTANCES < _NEIGHBOURHOOD) * (lengths > 0) + 1e-9
         confidence.append(100 * np.average(right, weights=weights))
@@ -112,12 +124,15 @@ def _layouts(pairing: Pairing, predicted: Distributions | None, seed: int) -> It
 
 def build_model(pairing: Pairing, predicted: Distributions | None, starts: int, seed: int) -> Model:
     """The start that ends at the lowest energy."""
-    residues, potentials, found = np.arange(len(pairing.bases)), restraints.potentials_of(predicted), []
+    residues = np.arange(len(pairing.bases))
+    potentials = restraints.potentials_of(predicted)
+    found = []
     stacking = restraints.coaxial_springs(pairing, _STACKING if predicted else _STACKING_ALONE)
     joints = [*restraints.chain_springs(len(residues)), *stacking]
-    rigid, loose = restraints.as_springs(joints), restraints.as_springs([*joints, *restraints.helix_springs(pairing)])
+    rigid = restraints.as_springs(joints)
+    loose = restraints.as_springs([*joints, *restraints.helix_springs(pairing)])
     for places in islice(_layouts(pairing, predicted, seed), starts):
-        atoms, stems = _start(pairing, places)
+        atoms, stems = _initial_atoms(pairing, places)
         points = np.hstack([atoms, atoms[:, [C1S]] + frames_of(pairing.bases, atoms).rotations.swapaxes(1, 2)])
         # At first nothing clashes, so that strands can pass through each other to their places.
         for springs, bodies, clash, steps in (
@@ -128,6 +143,6 @@ def build_model(pairing: Pairing, predicted: Distributions | None, starts: int, 
             points, energy = move_bodies(points, bodies, partial(_energy, springs, potentials, bodies, clash), steps)
         found.append((energy, np.ascontiguousarray(points[:, : len(ATOMS)])))
     best, *others = (atoms for _, atoms in sorted(found, key=itemgetter(0)))
-    atoms = _closed(pairing, best)
+    atoms = _close_backbone(pairing, best)
     agreement = np.mean([tm_score(other[:, C1S], atoms[:, C1S]) for other in others]) if others else np.nan
     return Model(atoms, _confidence(atoms, predicted), float(agreement))

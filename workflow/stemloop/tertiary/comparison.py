@@ -12,9 +12,12 @@ from stemloop.structure.metrics import PairCounts, count_pairs, scores
 from stemloop.tertiary.nucleotides import base_pairs, superpose
 
 CLASH = 2.5  # Å
-_GDT_CUTOFFS = (1, 2, 4, 8)
-_SEED_LENGTHS, _MOST_SEEDS, _ROUNDS = 6, 40, 12
-_ERMSD_AXES, _ERMSD_CUTOFF = np.array([5.0, 5.0, 3.0]), 2.4
+_GDT_CUTOFFS = (1, 2, 4, 8)  # Å
+_SEED_LENGTHS = 6  # fragment lengths to start from, each half the one before
+_MOST_SEEDS = 40  # fragments of each length
+_ROUNDS = 12  # of superposing and reweighting
+_ERMSD_AXES = np.array([5.0, 5.0, 3.0])  # Å; the ellipsoid that scales distances between bases (Bottaro et al. 2014)
+_ERMSD_CUTOFF = 2.4  # in those scaled distances
 
 
 def _errors(model: NDArray, native: NDArray, weights: NDArray | None = None) -> NDArray[np.float64]:
@@ -30,15 +33,18 @@ def _best_superposition(
     model: NDArray, native: NDArray, weigh: Callable[[NDArray], NDArray], score: Callable[[NDArray], NDArray]
 ) -> float:
     """Superpose on fragments of many lengths, then again and again on the points that fit."""
-    length, seeds = len(model), []
+    length = len(model)
+    seeds = []
     places = np.arange(length)
     for size in {max(length >> halvings, min(4, length)) for halvings in range(_SEED_LENGTHS)} | {min(4, length)}:
         firsts = np.unique(np.linspace(0, length - size, _MOST_SEEDS).astype(int))[:, None]
         seeds.append((firsts <= places) & (places < firsts + size))
-    weights, best = np.vstack(seeds).astype(np.float64), 0.0
+    weights = np.vstack(seeds).astype(np.float64)
+    best = 0.0
     for _ in range(_ROUNDS):
         errors = _errors(model[None], native[None], weights)
-        weights, best = weigh(errors), max(best, score(errors).mean(axis=1).max())
+        weights = weigh(errors)
+        best = max(best, score(errors).mean(axis=1).max())
     return float(best)
 
 
@@ -50,6 +56,8 @@ def rna_scale(length: int) -> float:
 
 
 def tm_score(model: NDArray, native: NDArray) -> float:
+    """Of [point, 3] in Å, at the best superposition found: from 0 to 1, which is a perfect match."""
+
     def closeness(errors: NDArray) -> NDArray:
         return 1 / (1 + (errors / rna_scale(len(native))) ** 2)
 
@@ -57,6 +65,8 @@ def tm_score(model: NDArray, native: NDArray) -> float:
 
 
 def gdt_ts(model: NDArray, native: NDArray) -> float:
+    """Of [point, 3] in Å: the share that can be superposed within 1, 2, 4 and 8 Å, averaged over the four."""
+
     def share_within(cutoff: float) -> float:
         return _best_superposition(
             model,
@@ -74,7 +84,8 @@ def _g_vectors(bases: Bases, coordinates: Coordinates) -> NDArray[np.float64]:
     z = np.cross(x, coordinates[np.arange(len(bases)), np.where(np.isin(bases, (0, 2)), C6, C4)] - centres)
     axes = np.stack([x, np.cross(z, x), z], axis=-1)
     scaled = (centres - centres[:, None]) @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)) / _ERMSD_AXES
-    reach, gamma = np.linalg.norm(scaled, axis=-1, keepdims=True), np.pi / _ERMSD_CUTOFF
+    reach = np.linalg.norm(scaled, axis=-1, keepdims=True)
+    gamma = np.pi / _ERMSD_CUTOFF
     vectors = np.dstack([np.sin(gamma * reach) * scaled / np.maximum(reach, 1e-9), 1 + np.cos(gamma * reach)])
     return vectors / gamma * ((reach < _ERMSD_CUTOFF) & (reach > 0))
 
@@ -92,6 +103,7 @@ def clashes(coordinates: Coordinates) -> int:
 
 
 def compare(bases: Bases, model: Coordinates, native: Coordinates) -> dict[str, float]:
+    """RMSD (in Å), TM-score and GDT-TS of the C1' atoms, eRMSD of the bases, and INF of the base pairs."""
     ours, theirs = model[:, C1S], native[:, C1S]
     counts = count_pairs(base_pairs(bases, model), base_pairs(bases, native))
     return {

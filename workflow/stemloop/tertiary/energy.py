@@ -13,8 +13,9 @@ from stemloop.runtime.jit import inlined, kernel
 from stemloop.tertiary.geometry import COSINE_BINS, NEAREST, ROOT_STEP, SITES
 
 FIRST_AXIS = len(ATOMS)
-_CONTACT, _REACH = 3.3, 7.0  # Å: the closest that atoms come, and the farthest that they lie from their C1'
-_NEIGHBOUR_CONTACT = 2.9
+_CONTACT = 3.3  # Å: the closest that atoms come
+_REACH = 7.0  # Å: the farthest that an atom lies from its C1'
+_NEIGHBOUR_CONTACT = 2.9  # Å, between neighbours in the chain
 Vector = tuple[float, float, float]
 
 
@@ -36,6 +37,7 @@ class Potentials(NamedTuple):
 
 @inlined
 def _between(points: NDArray, i: int, a: int, j: int, b: int) -> Vector:
+    """The vector from point a of residue i to point b of residue j."""
     return points[j, b, 0] - points[i, a, 0], points[j, b, 1] - points[i, a, 1], points[j, b, 2] - points[i, a, 2]
 
 
@@ -45,7 +47,8 @@ def _dot(u: Vector, v: Vector) -> float:
 
 
 @inlined
-def _pull(gradient: NDArray, i: int, a: int, j: int, b: int, along: Vector, size: float) -> None:
+def _add_gradient(gradient: NDArray, i: int, a: int, j: int, b: int, along: Vector, size: float) -> None:
+    """Add the gradient of a term whose derivative by the vector from (i, a) to (j, b) is `size * along`."""
     for axis in range(3):
         gradient[j, b, axis] += size * along[axis]
         gradient[i, a, axis] -= size * along[axis]
@@ -56,13 +59,17 @@ def _spline(table: NDArray, row: int, kind: int, place: float) -> tuple[float, f
     """A quadratic B-spline through the bins, straight beyond them: its value and slope. Bin k spans [k, k + 1)."""
     inside = min(max(place, 0.0), table.shape[2] - 2.000001)
     k = int(inside)
-    before, here, after, t = table[row, kind, k], table[row, kind, k + 1], table[row, kind, k + 2], inside - k
+    before = table[row, kind, k]
+    here = table[row, kind, k + 1]
+    after = table[row, kind, k + 2]
+    t = inside - k
     slope = (1 - t) * (here - before) + t * (after - here)
     return (before + here + t * (here - before + slope)) / 2 + slope * (place - inside), slope
 
 
 @kernel
 def spring_energy(points: NDArray, gradient: NDArray, springs: Springs) -> float:
+    """The cost of distances beyond their bounds. `points`, in Å, and `gradient` are [residue, point, 3]."""
     energy = 0.0
     for k in range(len(springs.ends)):
         i, a, j, b = springs.ends[k, 0], springs.ends[k, 1], springs.ends[k, 2], springs.ends[k, 3]
@@ -71,13 +78,16 @@ def spring_energy(points: NDArray, gradient: NDArray, springs: Springs) -> float
         excess = length - min(max(length, springs.values[k, 0]), springs.values[k, 1])
         root = np.sqrt(1 + excess * excess)
         energy += 2 * springs.values[k, 2] * (root - 1)
-        _pull(gradient, i, a, j, b, along, 2 * springs.values[k, 2] * excess / root / length)
+        _add_gradient(gradient, i, a, j, b, along, 2 * springs.values[k, 2] * excess / root / length)
     return energy
 
 
 @kernel
 def clash_energy(points: NDArray, gradient: NDArray, bodies: NDArray, atoms: NDArray, stiffness: float) -> float:
-    """Over those atoms of residues in different bodies. Neighbours in the chain repel only by a base's atoms."""
+    """The repulsion between those `atoms` of residues in different `bodies` ([residue]), quadratic in their overlap.
+
+    `points`, in Å, and `gradient` are [residue, point, 3]. Neighbours in the chain repel only by a base's atoms.
+    """
     energy = 0.0
     for i in range(len(points)):
         for j in range(i + 1, len(points)):
@@ -94,12 +104,13 @@ def clash_energy(points: NDArray, gradient: NDArray, bodies: NDArray, atoms: NDA
                     if _dot(along, along) < contact**2 and (j > i + 1 or C1S <= a <= C6 or C1S <= b <= C6):
                         length = np.sqrt(_dot(along, along)) + 1e-9
                         energy += stiffness * (contact - length) ** 2
-                        _pull(gradient, i, a, j, b, along, -2 * stiffness * (contact - length) / length)
+                        _add_gradient(gradient, i, a, j, b, along, -2 * stiffness * (contact - length) / length)
     return energy
 
 
 @kernel
 def predicted_energy(points: NDArray, gradient: NDArray, potentials: Potentials) -> float:
+    """The network's potentials of distance and orientation. `points`, in Å, and `gradient` are [residue, point, 3]."""
     energy = 0.0
     for row in range(len(potentials.pairs)):
         i, j = potentials.pairs[row, 0], potentials.pairs[row, 1]
@@ -109,7 +120,7 @@ def predicted_energy(points: NDArray, gradient: NDArray, potentials: Potentials)
             root = np.sqrt(length)
             value, slope = _spline(potentials.of_distances, row, kind, (root - NEAREST**0.5) / ROOT_STEP)
             energy += value
-            _pull(gradient, i, SITES[kind], j, SITES[kind], along, slope / (2 * ROOT_STEP * root * length))
+            _add_gradient(gradient, i, SITES[kind], j, SITES[kind], along, slope / (2 * ROOT_STEP * root * length))
     for row in range(len(potentials.oriented)):
         i, j = potentials.oriented[row, 0], potentials.oriented[row, 1]
         along = _between(points, i, C1S, j, C1S)
@@ -118,13 +129,14 @@ def predicted_energy(points: NDArray, gradient: NDArray, potentials: Potentials)
             axis = _between(points, i, C1S, i, FIRST_AXIS + kind)
             cosine = _dot(axis, along) * inverse
             value, slope = _spline(potentials.of_cosines, row, kind, (cosine + 1) * COSINE_BINS / 2)
-            energy, slope = energy + value, slope * COSINE_BINS / 2 * inverse
-            _pull(gradient, i, C1S, i, FIRST_AXIS + kind, along, slope)
-            _pull(gradient, i, C1S, j, C1S, axis, slope)
-            _pull(gradient, i, C1S, j, C1S, along, -slope * cosine * inverse)
+            energy += value
+            slope = slope * COSINE_BINS / 2 * inverse
+            _add_gradient(gradient, i, C1S, i, FIRST_AXIS + kind, along, slope)
+            _add_gradient(gradient, i, C1S, j, C1S, axis, slope)
+            _add_gradient(gradient, i, C1S, j, C1S, along, -slope * cosine * inverse)
         own, other = _between(points, i, C1S, i, FIRST_AXIS + 2), _between(points, j, C1S, j, FIRST_AXIS + 2)
         value, slope = _spline(potentials.of_cosines, row, 3, (_dot(own, other) + 1) * COSINE_BINS / 2)
         energy += value
-        _pull(gradient, i, C1S, i, FIRST_AXIS + 2, other, slope * COSINE_BINS / 2)
-        _pull(gradient, j, C1S, j, FIRST_AXIS + 2, own, slope * COSINE_BINS / 2)
+        _add_gradient(gradient, i, C1S, i, FIRST_AXIS + 2, other, slope * COSINE_BINS / 2)
+        _add_gradient(gradient, j, C1S, j, FIRST_AXIS + 2, own, slope * COSINE_BINS / 2)
     return energy

@@ -40,9 +40,12 @@ SHAPES = np.array([_PURINE, _PYRIMIDINE, _PURINE, _PYRIMIDINE, _PYRIMIDINE])  # 
 
 # From one pair to the next: a turn of 32.6° and a rise of 2.69 Å about the helix's axis.
 _STEP = np.eye(4)
-_STEP[:3, :3], _STEP[:3, 3] = Rotation.from_rotvec([0, 0.1253, 0.5544]).as_matrix(), [0.645, -1.635, 3.128]
+_STEP[:3, :3] = Rotation.from_rotvec([0, 0.1253, 0.5544]).as_matrix()
+_STEP[:3, 3] = [0.645, -1.635, 3.128]
 _TO_PARTNER = np.diag([1.0, -1, -1, 1])
-_PAIR_SHIFT, _PAIR_STAGGER, _PAIR_COSINE = 3.2, 2.0, 0.7  # Å, Å, and between like axes; wobble pairs shift by 2.3 Å
+_PAIR_SHIFT = 3.2  # Å, at most, between the frames of paired bases; wobble pairs shift by 2.3 Å
+_PAIR_STAGGER = 2.0  # Å, at most, out of their plane
+_PAIR_COSINE = 0.7  # at least, between their like axes
 
 
 class Frames(NamedTuple):
@@ -65,6 +68,7 @@ def superpose(moving: NDArray, fixed: NDArray, weights: NDArray | None = None) -
 
 
 def frames_of(bases: Bases, coordinates: Coordinates, atoms: list[int] = RIGID_ATOMS) -> Frames:
+    """For each residue, the rotation and shift that lay the ideal nucleotide on those `atoms` that are present."""
     known = coordinates[:, atoms]
     return superpose(SHAPES[bases][:, atoms], np.nan_to_num(known), ~np.isnan(known[..., 0]) + 1e-9)
 

@@ -30,7 +30,8 @@ class Pairing:
 
     def steps_between(self) -> NDArray[np.float64]:
         """[i, j]: the fewest steps along the backbone and across pairs."""
-        length, paired = len(self.bases), np.flatnonzero(self.structure != UNPAIRED)
+        length = len(self.bases)
+        paired = np.flatnonzero(self.structure != UNPAIRED)
         ends = np.append(np.arange(length - 1), paired), np.append(np.arange(1, length), self.structure[paired])
         links = coo_array((np.ones(len(ends[0])), tuple(end.astype(np.int32) for end in ends)), (length, length))
         return shortest_path(links.tocsr(), directed=False, unweighted=True)

@@ -20,19 +20,22 @@ from stemloop.predictors.homology.alignment import states_of
 from stemloop.tertiary.geometry import COSINE_BINS, COSINES, DISTANCE_BINS, SITES, Distributions
 from stemloop.tertiary.pairing import Pairing
 
-_BASE_FEATURES, _PAIR_FEATURES = UNKNOWN + 3, 7
-_OF_DISTANCES = len(SITES) * DISTANCE_BINS
+_BASE_FEATURES = UNKNOWN + 3  # the one-hot base, whether it opens or closes a pair, and its chance of being unpaired
+_PAIR_FEATURES = 7  # the `values` of PairInputs
+_OF_DISTANCES = len(SITES) * DISTANCE_BINS  # the logits that come before those of the cosines
 _ROWS_AT_ONCE = 50
 
 
 def _offset_code(offsets: NDArray, is_known: NDArray | bool = True) -> NDArray:
     """Offsets of up to 12 have a code each, and longer ones share codes ever more."""
-    size, middle = np.abs(offsets), OFFSET_CODES // 2
+    size = np.abs(offsets)
+    middle = OFFSET_CODES // 2
     sizes = np.minimum(np.minimum(size, 12 + 3 * np.log2(np.maximum(size, 12) / 12)), middle - 1).astype(np.int64)
     return (middle + np.sign(offsets) * sizes) * is_known
 
 
 def split_logits(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """[..., output] to [..., site, bin] for distances and [..., cosine, bin] for orientations."""
     of_distances, of_cosines = logits.float().split([_OF_DISTANCES, COSINES * COSINE_BINS], dim=-1)
     return of_distances.unflatten(-1, (len(SITES), -1)), of_cosines.unflatten(-1, (COSINES, -1))
 
@@ -58,8 +61,12 @@ class GeometryModel:
 
     @torch.no_grad()
     def inputs(self, pairing: Pairing) -> PairInputs:
-        partners, pairs, length = pairing.structure, pairing.probabilities, len(pairing.bases)
-        places, is_paired, steps = np.arange(length), partners != UNPAIRED, pairing.steps_between()
+        partners = pairing.structure
+        pairs = pairing.probabilities
+        length = len(pairing.bases)
+        places = np.arange(length)
+        is_paired = partners != UNPAIRED
+        steps = pairing.steps_between()
         codes = [
             _offset_code(places - places[:, None]),
             _offset_code(places - partners[:, None], is_paired[:, None]),
@@ -67,7 +74,8 @@ class GeometryModel:
             _offset_code(partners - partners[:, None], is_paired & is_paired[:, None]),
             np.minimum(np.minimum(steps, 12 + steps / 2), OFFSET_CODES - 1),
         ]
-        chances, matrix = np.zeros((length, length)), np.zeros((length, length))
+        chances = np.zeros((length, length))
+        matrix = np.zeros((length, length))
         chances[pairs.i, pairs.j] = chances[pairs.j, pairs.i] = pairs.p
         if self.encoder:
             (encoded,) = encode_rnas(self.encoder, [pairing.bases], choose_maps=matrix_feature(self.encoder))

@@ -19,15 +19,23 @@ Spring = tuple[int, int, int, int, float, float, float]
 _LINKS = {(O3S, C5S): (2.9, 3.7), (C3S, C5S): (3.6, 4.7), (O3S, C4S): (3.7, 4.9)}
 _PHOSPHATE_LINKS = {(O3S, P): (1.61, 1.61), (C3S, P): (2.62, 2.62), (O3S, O5S): (2.51, 2.51)}
 _PHOSPHATE_BONDS = ((P, O5S), (P, C5S), (O5S, C5S), (O5S, C4S))
-_HELIX_ATOMS, _HELIX_SLACK = (C1S, C2, C6, C3S), 0.3
-_SHORTEST_STACKED = 2
+_HELIX_ATOMS = (C1S, C2, C6, C3S)  # joined by springs to those up to two pairs away
+_HELIX_SLACK = 0.3  # Å to either side of the ideal distance
+_SHORTEST_STACKED = 2  # pairs in a stem that may stack coaxially
 
 # Chosen on validation chains, where the TM-score changed by under 0.01 over the values tried.
-_LINK_STIFFNESS, _HELIX_STIFFNESS, _DISTANCE_WEIGHT, _COSINE_WEIGHT, _LEAST_CHANCE = 3.0, 0.3, 0.15, 0.3, 0.003
-_ORIENTED_WITHIN, _DENSE_LENGTH = 22, 120  # Å, and residues
+_LINK_STIFFNESS = 3.0
+_HELIX_STIFFNESS = 0.3
+_DISTANCE_WEIGHT = 0.15
+_COSINE_WEIGHT = 0.3
+_LEAST_CHANCE = 0.003  # added to each bin's probability, which bounds its energy
+
+_ORIENTED_WITHIN = 22  # Å; orientations are restrained between residues that are likely nearer
+_DENSE_LENGTH = 120  # residues; longer RNAs restrain only a lattice of their far pairs
 
 
 def as_springs(springs: Iterable[Spring]) -> Springs:
+    """From rows of residue, atom, residue, atom, lower and upper bound in Å, and stiffness."""
     table = np.array([*springs]).reshape(-1, 7)
     return Springs(table[:, :4].astype(np.int64), np.ascontiguousarray(table[:, 4:]))
 
@@ -55,7 +63,8 @@ def stem_coordinates(bases: Bases, pairs: NDArray) -> NDArray[np.float64]:
 
 
 def _as_helix(bases: Bases, pairs: NDArray, stiffness: float, slack: float) -> Iterator[Spring]:
-    residues, ideal = pairs.ravel(), stem_coordinates(bases, pairs)
+    residues = pairs.ravel()
+    ideal = stem_coordinates(bases, pairs)
     for one, other in combinations(range(len(residues)), 2):
         if other // 2 - one // 2 <= 2:
             for a, b in product(_HELIX_ATOMS, repeat=2):
@@ -64,6 +73,7 @@ def _as_helix(bases: Bases, pairs: NDArray, stiffness: float, slack: float) -> I
 
 
 def helix_springs(pairing: Pairing) -> Iterator[Spring]:
+    """They hold each stem close to an ideal A-form helix."""
     for stem in pairing.stems():
         yield from _as_helix(pairing.bases, stem, _HELIX_STIFFNESS, _HELIX_SLACK)
 
@@ -73,7 +83,7 @@ def coaxial_springs(pairing: Pairing, stiffness: float) -> Iterator[Spring]:
     leaving, entering = {}, {}  # by residue: the stem as it runs up to that 3' end, or on from that 5' end
     for stem in (own for own in pairing.stems() if len(own) >= _SHORTEST_STACKED):
         for oriented in (stem, stem[::-1, ::-1]):
-            leaving[oriented[-1, 0]], entering[oriented[0, 0]] = oriented, oriented
+            leaving[oriented[-1, 0]] = entering[oriented[0, 0]] = oriented
     joints = [(stem, entering[last + 1]) for last, stem in leaving.items() if last + 1 in entering]
     taken: set[int] = set()
     for before, after in sorted(joints, key=lambda joint: -min(map(len, joint))):
@@ -88,14 +98,17 @@ def _energies(chances: NDArray, weight: float) -> NDArray[np.float32]:
 
 
 def potentials_of(predicted: Distributions | None) -> Potentials:
+    """The predicted distributions as energies: weighted negative log-probabilities. Empty without a prediction."""
     if predicted is None:
-        pairs, energies = np.zeros((0, 2), np.int64), np.zeros((0, 1, 3), np.float32)
+        pairs = np.zeros((0, 2), np.int64)
+        energies = np.zeros((0, 1, 3), np.float32)
         return Potentials(pairs, energies, pairs, energies)
     of_distances, of_cosines = predicted
     length = len(of_distances)
     is_near = (of_distances[:, :, 0] @ (_ORIENTED_WITHIN > BIN_DISTANCES) > 0.5) & ~np.eye(length, dtype=np.bool_)
     # Far pairs of a long RNA say much the same as their neighbours, so a lattice of them will do.
-    stride, places = -(-length // _DENSE_LENGTH), np.arange(length)
+    stride = -(-length // _DENSE_LENGTH)
+    places = np.arange(length)
     pairs = np.argwhere(np.triu(is_near | ((places[:, None] + 2 * places) % stride == 0), 1))
     oriented = np.argwhere(is_near)
     energies = _energies(of_distances[*pairs.T], _DISTANCE_WEIGHT)

@@ -14,8 +14,10 @@ from stemloop.tertiary.geometry import Distributions, binned_geometry
 from stemloop.tertiary.nucleotides import base_pairs
 from stemloop.tertiary.pairing import Pairing
 
-_LEAST_SCORE, _LEAST_SCORE_PER_BASE = 30, 0.9  # unrelated RNAs of like shape stay below these
-_TRUST = 0.95
+# Unrelated RNAs of like shape stay below these alignment scores.
+_LEAST_SCORE = 30
+_LEAST_SCORE_PER_BASE = 0.9
+_TRUST = 0.95  # the template's share of a distribution that it covers
 
 
 class Match(NamedTuple):
@@ -47,7 +49,8 @@ def with_template_pairs(pairing: Pairing, match: Match) -> Pairing:
     known = base_pairs(encode(match.template.sequence), match.template.coordinates)
     place_of = np.full(len(known) + 1, UNPAIRED)
     place_of[match.residues] = match.places
-    structure, partners = pairing.structure.copy(), place_of[known[match.residues]]
+    structure = pairing.structure.copy()
+    partners = place_of[known[match.residues]]
     structure[np.isin(structure, match.places)] = UNPAIRED
     structure[match.places] = np.where(
         CAN_PAIR[pairing.bases[match.places], pairing.bases[partners]], partners, UNPAIRED

@@ -19,8 +19,9 @@ from stemloop.tertiary.predictor import GeometryModel, split_logits
 from stemloop.tertiary.settings import GeometryTraining
 
 _ORIENTED_WITHIN = np.searchsorted(BIN_DISTANCES, 30)  # farther apart, orientations are noise
-_CELLS_PER_STEP, _PAIRS_SCORED = 8000, 2500
-_HIDDEN_SHARE = 0.15
+_CELLS_PER_STEP = 8000  # pairs of residues in a batch
+_PAIRS_SCORED = 2500  # random pairs of a chain that enter the loss
+_HIDDEN_SHARE = 0.15  # of residues, whose own features are zeroed
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,14 @@ def fit_geometry(
     options: GeometryTraining,
     checkpoint: Checkpoint,
 ) -> list[tuple[int, float, float]]:
-    everything, longest = [*chains, *valid], options.crop
+    everything = [*chains, *valid]
+    longest = options.crop
     chances = np.array([chain.weight for chain in chains]) / sum(chain.weight for chain in chains)
     inputs_of = cache(lambda number, kind: model.inputs(everything[number].pairings[kind]))
 
     def batch_loss(step: int) -> Tensor:
-        rng, losses = seed_step(options.seed, step), []
+        rng = seed_step(options.seed, step)
+        losses = []
         drawn = rng.choice(len(chains), 8, p=chances).tolist()
         for number in next(batches(drawn, lambda k: len(chains[k].distances) ** 2, _CELLS_PER_STEP)):
             inputs = inputs_of(number, int(rng.integers(2)))
@@ -71,7 +74,8 @@ def fit_geometry(
         return torch.stack(losses).mean()
 
     def validation_loss() -> float:
-        rng, numbers = np.random.default_rng(0), range(len(chains), len(everything))
+        rng = np.random.default_rng(0)
+        numbers = range(len(chains), len(everything))
         losses = [float(_loss(model, inputs_of(k, 1), everything[k], slice(2 * longest), rng)) for k in numbers]
         return float(np.average(losses, weights=[chain.weight for chain in valid]))
 

@@ -5,7 +5,11 @@ from typing import Any
 
 from torch import Tensor, nn
 
-MASK, PAD, CLS, SEP = range(5, 9)  # tokens, after A, C, G, U and any other base
+# Tokens, after A, C, G, U and any other base.
+MASK = 5  # a base to be guessed
+PAD = 6  # fills a batch's shorter rows
+CLS = 7  # starts an RNA
+SEP = 8  # ends it
 TOKENS = 9
 
 

@@ -26,8 +26,10 @@ class _Block(nn.Module):
         super().__init__()
         self.heads = heads
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
-        self.project, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width, bias=False)
-        self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width, bias=False)
+        self.project = nn.Linear(width, 3 * width)
+        self.merge = nn.Linear(width, width, bias=False)
+        self.expand = nn.Linear(width, 4 * width)
+        self.contract = nn.Linear(4 * width, width, bias=False)
         self.mix = None
         if convolution:
             self.mix = nn.Conv2d(width, width, (1, convolution), padding=(0, convolution // 2), groups=width)
@@ -39,10 +41,12 @@ class _Block(nn.Module):
         if self.mix:
             # As a channels-last image, the states need no copy and take PyTorch's fastest path.
             local = self.mix((seen * is_token[..., None]).transpose(1, 2)[:, :, None])[:, :, 0].transpose(1, 2)
-            states, seen = states + local, seen + local
+            states = states + local
+            seen = seen + local
         projected = self.project(seen).unflatten(-1, (3, self.heads, -1))
         queries, keys = _rotated(projected[:, :, :2], turns).permute(2, 0, 3, 1, 4)
-        values, mask = projected[:, :, 2].transpose(1, 2), is_token[:, None, None]
+        values = projected[:, :, 2].transpose(1, 2)
+        mask = is_token[:, None, None]
         if maps is not None:
             maps.append((queries @ keys.mT / keys.shape[-1] ** 0.5).masked_fill(~mask, -torch.inf).softmax(-1))
         attended = functional.scaled_dot_product_attention(queries, keys, values, mask)
@@ -54,7 +58,9 @@ class OwnEncoder(Encoder):
     def __init__(self, sizes: Mapping[str, Any]) -> None:
         super().__init__()
         self.description = {"kind": "stemloop"} | {key: sizes[key] for key in SIZES}
-        self.width, self.heads, self.max_length = sizes["width"], sizes["heads"], sizes["max_length"]
+        self.width = sizes["width"]
+        self.heads = sizes["heads"]
+        self.max_length = sizes["max_length"]
         self.embed = nn.Embedding(TOKENS, self.width)
         self.blocks = nn.ModuleList(
             _Block(self.width, self.heads, sizes["convolution"]) for _ in range(sizes["layers"])
@@ -67,8 +73,10 @@ class OwnEncoder(Encoder):
     def forward(self, tokens: Tensor, with_attention: bool = False) -> tuple[Tensor, Tensor | None]:
         frequencies = torch.logspace(0, -3, self.width // self.heads // 2, device=tokens.device)
         angles = torch.arange(tokens.shape[1], device=tokens.device)[:, None, None, None] * frequencies
-        turns, is_token = torch.polar(torch.ones_like(angles), angles), tokens != PAD
-        states, maps = self.embed(tokens), list[Tensor]() if with_attention else None
+        turns = torch.polar(torch.ones_like(angles), angles)
+        is_token = tokens != PAD
+        states = self.embed(tokens)
+        maps = list[Tensor]() if with_attention else None
         for block in self.blocks:
             states = block(states, is_token, turns, maps)
         return self.norm(states), torch.cat(maps, dim=1) if maps else None

@@ -21,7 +21,7 @@ from stemloop.runtime.errors import InputError
 STRUCTRFM_ON_HUB = "heqin-zhu/structRFM"
 
 
-def _library(name: str) -> Any:
+def _import_optional(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ModuleNotFoundError as error:
@@ -31,16 +31,18 @@ def _library(name: str) -> Any:
 class StructRfm(Encoder):
     def __init__(self, description: Mapping[str, Any], network: Any = None) -> None:
         super().__init__()
-        transformers = _library("transformers")
+        transformers = _import_optional("transformers")
         config = transformers.BertConfig(**description["config"])
-        self.description, self.network = dict(description), network or transformers.BertModel(config, False)
-        self.width, self.heads = config.hidden_size, config.num_attention_heads
+        self.description = dict(description)
+        self.network = network or transformers.BertModel(config, False)
+        self.width = config.hidden_size
+        self.heads = config.num_attention_heads
         self.max_length = config.max_position_embeddings - 2
 
     @classmethod
     def load(cls, source: str) -> "StructRfm":
         """From a folder, or a name on the Hugging Face hub."""
-        transformers = _library("transformers")
+        transformers = _import_optional("transformers")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
@@ -69,17 +71,20 @@ class RnaFm(Encoder):
 
     def __init__(self, description: Mapping[str, Any], network: Any = None) -> None:
         super().__init__()
-        fm, settings = _library("fm"), Namespace(**description["config"])
+        fm = _import_optional("fm")
+        settings = Namespace(**description["config"])
         alphabet = fm.Alphabet.from_architecture(settings.arch, "rna")
-        self.description, self.network = dict(description), network or fm.BioBertModel(settings, alphabet)
-        self.width, self.heads = settings.embed_dim, settings.attention_heads
+        self.description = dict(description)
+        self.network = network or fm.BioBertModel(settings, alphabet)
+        self.width = settings.embed_dim
+        self.heads = settings.attention_heads
         self.max_length = settings.max_positions - 2
         self._tokens = [alphabet.tok_to_idx[token] for token in (*"ACGUN", "<mask>", "<pad>", "<cls>", "<eos>")]
 
     @classmethod
     def load(cls, path: Path) -> "RnaFm":
         """The library's own loader would start a download on a wrong path, and reads no file that has been renamed."""
-        fm = _library("fm")
+        fm = _import_optional("fm")
         try:
             with torch.serialization.safe_globals([Namespace]), warnings.catch_warnings(action="ignore"):
                 stored = torch.load(path, "cpu", weights_only=True)

@@ -44,9 +44,11 @@ def _context_features(table: str, loop: str) -> Iterator[_Feature]:
 def _small_loop_features() -> Iterator[_Feature]:
     shape, lead, after, end, before, first, last = np.indices(SHAPES["small_loop"])
     possible = CAN_PAIR[lead, end] & CAN_PAIR[first, last]
-    pairs, turned = _key(lead, end, first, last), _key(last, first, end, lead)  # a loop is the same from either pair
+    pairs = _key(lead, end, first, last)
+    turned = _key(last, first, end, lead)  # a loop is the same from either pair
     for number, (left, right) in enumerate(SMALL_LOOPS):
-        here, kind = possible & (shape == number), f"loop {min(left, right)}x{max(left, right)}"
+        here = possible & (shape == number)
+        kind = f"loop {min(left, right)}x{max(left, right)}"
         both_pairs = np.minimum(pairs, turned) if left == right else pairs if left < right else turned
         yield _Feature("small_loop", kind, 0 * lead, here, 2.0)
         yield _Feature("small_loop", f"{kind} pairs", both_pairs, here, 0.3 if left + right else 1.0)
@@ -95,7 +97,9 @@ def _features() -> Iterator[_Feature]:
 def design_matrix() -> sparse.csr_array:
     """Table entries (rows) as a linear function of the parameters (columns)."""
     numbers: dict[str, int] = {}
-    rows, keys, scales = [], [], []
+    rows = []
+    keys = []
+    scales = []
     for feature in _features():
         entries = np.flatnonzero(feature.where)
         rows.append(STARTS[feature.table] + entries)

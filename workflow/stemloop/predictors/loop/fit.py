@@ -23,9 +23,9 @@ from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SIZE, count_entries
 from stemloop.structure.pairs import formable_part
 
-_SAMPLES_PER_RNA = 6
+_SAMPLES_PER_RNA = 6  # drawn structures that estimate the expected counts
 _PARTS_OF_BATCH = 2  # fixed, so that the sums, and so the model, do not depend on the number of threads
-_WARM_UP_STEPS = 20
+_WARM_UP_STEPS = 20  # over which the learning rate rises
 _SCRATCH = np.zeros(SIZE)
 _PROBING_KNOTS = (0.0, 0.1, 0.25, 0.5, 0.8, 1.3, 2.0)
 
@@ -47,10 +47,12 @@ def as_example(record: Record) -> Example | None:
 
 def _gradient(examples: Sequence[Example], weights: Floats, core_score: float, seed: int) -> tuple[Floats, float]:
     """The log-likelihood and its gradient. The gradient's last entry is that of `core_score`."""
-    gradient, log_likelihood = np.zeros(SIZE + 1), 0.0
+    gradient = np.zeros(SIZE + 1)
+    log_likelihood = 0.0
     observed = np.zeros(SIZE + 1)
     for number, example in enumerate(examples):
-        bases, ones = example.bases, np.ones(len(example.bases))
+        bases = example.bases
+        ones = np.ones(len(example.bases))
         pairing = ones * np.exp(core_score * example.is_core)
         evidence = BaseWeights(pairing, pairing, ones, np.zeros(len(ones), np.int32))
         sums = inside(bases, evidence, weights)
@@ -82,14 +84,17 @@ def fit_scores(
     Labels of the `core` style leave true pairs out. A score for each of their paired bases, fitted and then
     discarded, takes up that shortfall.
     """
-    design, rng = design_matrix(), np.random.default_rng(seed)
+    design = design_matrix()
+    rng = np.random.default_rng(seed)
     parameters = np.zeros(design.shape[1] + 1)
-    momentum, variance = np.zeros_like(parameters), np.zeros_like(parameters)
+    momentum = np.zeros_like(parameters)
+    variance = np.zeros_like(parameters)
     with ThreadPoolExecutor(threads) as pool:
         for step in range(1, steps + 1):
             batch = [examples[k] for k in rng.choice(len(examples), batch_size, p=shares / shares.sum())]
             parts = [batch[k::_PARTS_OF_BATCH] for k in range(_PARTS_OF_BATCH)]
-            weights, seeds = np.exp(design @ parameters[:-1]), rng.integers(2**30, size=_PARTS_OF_BATCH).tolist()
+            weights = np.exp(design @ parameters[:-1])
+            seeds = rng.integers(2**30, size=_PARTS_OF_BATCH).tolist()
             results = list(pool.map(_gradient, parts, repeat(weights), repeat(0.1 * parameters[-1]), seeds))
             by_entry = np.sum([gradient for gradient, _ in results], axis=0) / batch_size
             gradient = np.append(design.T @ by_entry[:-1], 0.1 * by_entry[-1]) - penalty * parameters
@@ -117,7 +122,8 @@ def fit_probing_curve(model: LoopModel, records: Sequence[Record]) -> ProbingCur
     def loss(steps: Floats) -> tuple[float, Floats]:
         scores = from_steps @ steps
         trial = replace(model, probing=ProbingCurve(list(_PROBING_KNOTS), scores.tolist()))
-        value, gradient = 0.0, np.zeros(knots)
+        value = 0.0
+        gradient = np.zeros(knots)
         for query, nearness, observed in cases:
             sums = inside(encode(query.sequence), trial.base_weights(query), model.weights)
             value += log_partition(sums) - observed @ scores

@@ -35,7 +35,8 @@ class ProbingCurve:
 @kernel
 def _domains(forced: PairTable) -> NDArray[np.int32]:
     """Number the loops of the forced pairs, and each forced pair apart, so that no pair can cross or split one."""
-    domain, enclosing = np.zeros(len(forced), np.int32), [0]
+    domain = np.zeros(len(forced), np.int32)
+    enclosing = [0]
     for position, partner in enumerate(forced):
         if partner == UNPAIRED:
             domain[position] = enclosing[-1]
@@ -73,7 +74,8 @@ class LoopModel:
         )
 
     def predict(self, query: Query, samples: int, seed: int) -> Ensemble:
-        bases, evidence = encode(query.sequence), self.base_weights(query)
+        bases = encode(query.sequence)
+        evidence = self.base_weights(query)
         sums = inside(bases, evidence, self.weights)
         if sums.prefix[-1] == 0:
             raise InputError(UNSATISFIABLE)

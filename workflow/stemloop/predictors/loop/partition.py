@@ -61,18 +61,21 @@ class Inside(NamedTuple):
 
 
 def log_partition(sums: Inside) -> float:
+    """The natural logarithm of the partition function, with the scales taken out."""
     return float(np.log(sums.prefix[-1]) - np.log(sums.scale).sum())
 
 
 @inlined
 def _rounded_up(count: int) -> np.uint64:
+    """The next multiple of _LANES, and 0 for a negative count."""
     return at(max(count + _LANES - 1, 0) // _LANES * _LANES)
 
 
 @kernel
 def _possible_partners(bases: Bases, evidence: BaseWeights) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """For each kind of base, the positions that it can pair with; for each j, how many lie far enough before it."""
-    positions, counts = np.empty((5, len(bases)), np.int64), np.zeros(len(bases), np.int64)
+    positions = np.empty((5, len(bases)), np.int64)
+    counts = np.zeros(len(bases), np.int64)
     found = np.zeros(5, np.int64)
     for j in range(MIN_SPAN, len(bases)):
         for kind in range(4):
@@ -93,7 +96,8 @@ def _sum_interior_loops(
     """
     step = 1 if outward else -1
     total[: j + _LANES] = 0.0
-    near_row, flank = at(PAD + j + step), at(PAD - step)
+    near_row = at(PAD + j + step)
+    flank = at(PAD - step)
     beside_j = run[1, PAD + j + step]
     for size in range(MAX_LOOP, -1, -1):
         count = _rounded_up(j - MIN_SPAN + 1 if outward else j - MIN_SPAN - 1 - size)
@@ -121,29 +125,40 @@ def small_loop_weight(weights: Floats, bases: Bases, run: Floats, shape: int, co
 
 @inlined
 def hairpin_weight(weights: Floats, bases: Bases, context: int, i: int, j: int) -> float:
+    """The hairpin that (i, j) closes, without the scales of its unpaired bases."""
     weight = weights[at(HAIRPIN) + context] * weights[at(HAIRPIN_LENGTH + min(j - i - 1, MAX_LOOP))]
     return weight * weights[tetraloop_entry(bases, i)] if j - i == 5 else weight
 
 
 @kernel
 def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
+    """The inside pass: the summed weight of the structures of every stretch, in cubic time and quadratic memory.
+
+    `bases` and the fields of `evidence` are [base]. `weights` is [entry]: exp(score), laid out as in `terms`.
+    """
     n = len(bases)
     opening, closing, may_stay_unpaired, domain = evidence
     leads, ends = context_halves(bases)
     positions, counts = _possible_partners(bases, evidence)
     matrices = np.zeros((3, n + 1, n + _LANES))
-    paired, branched, forked = matrices[0], matrices[1], matrices[2]
+    paired = matrices[0]
+    branched = matrices[1]
+    forked = matrices[2]
     enclosed = np.zeros((n + 2 * PAD, n + 2 * PAD + _LANES))
     state = np.zeros((MAX_LOOP + 3, 2 * n + _LANES))
     run = np.zeros((MAX_LOOP + 1, n + 2 * PAD + _LANES))
     run[0] = 1.0
-    prefix, scale = np.ones(n + 1), np.ones(n)
+    prefix = np.ones(n + 1)
+    scale = np.ones(n)
     hairpin_run = np.ones(n)  # [i]: all unpaired from i + 1 to the last finished column
-    interior, branch, last_branch = np.zeros(n + _LANES), np.zeros(n + _LANES), np.zeros(n + _LANES)
+    interior = np.zeros(n + _LANES)
+    branch = np.zeros(n + _LANES)
+    last_branch = np.zeros(n + _LANES)
     multi_unpaired = weights[MULTI_UNPAIRED]
 
     for j in range(n):
-        kind, column = bases[j], at(j)
+        kind = bases[j]
+        column = at(j)
         if j >= MIN_SPAN:
             _sum_interior_loops(interior, state, enclosed, run, weights, j, np.bool_(False))
         growth = 1.0
@@ -201,19 +216,25 @@ def pair_probabilities(
     positions, counts = _possible_partners(bases, evidence)
     # Each `around_x` is the derivative of log Z by x, and `closed` is that by the loop that a pair closes.
     matrices = np.zeros((2, n + PAD, n + _LANES))
-    closed, around_branched = matrices[0], matrices[1]
+    closed = matrices[0]
+    around_branched = matrices[1]
     enclosing = np.zeros((n + 2 * PAD, n + 2 * PAD + _LANES))
     state = np.zeros((MAX_LOOP + 3, 2 * n + _LANES))
     around_prefix = np.zeros(n + 1)
     around_prefix[n] = 1 / prefix[n]
-    interior, around_forked = np.zeros(n + _LANES), np.zeros(n + _LANES)
-    around_last_branch, around_only_branch = np.zeros(n + _LANES), np.zeros(n + _LANES)
+    interior = np.zeros(n + _LANES)
+    around_forked = np.zeros(n + _LANES)
+    around_last_branch = np.zeros(n + _LANES)
+    around_only_branch = np.zeros(n + _LANES)
     multi_unpaired = weights[MULTI_UNPAIRED]
     found_i, found_j = np.empty(counts.sum(), np.int32), np.empty(counts.sum(), np.int32)
-    found_p, found = np.empty(counts.sum()), 0
+    found_p = np.empty(counts.sum())
+    found = 0
 
     for j in range(n - 1, MIN_SPAN - 1, -1):
-        kind, column, unpaired = bases[j], at(j), run[1, PAD + j]
+        kind = bases[j]
+        column = at(j)
+        unpaired = run[1, PAD + j]
         _sum_interior_loops(interior, state, enclosing, run, weights, j, np.bool_(True))
         only_branch = 0.0
         for i in range(at(j - MIN_SPAN + 1)):
@@ -228,9 +249,11 @@ def pair_probabilities(
             i = positions[kind, at(k)]
             if domain[at(i)] != domain[column]:
                 continue
-            weight, context = paired[column, at(i)], leads[column] + ends[at(i)]
+            weight = paired[column, at(i)]
+            context = leads[column] + ends[at(i)]
             as_branch = weights[at(MULTI_INNER) + context]
-            in_multiloop, branch = around_only_branch[at(i)], weight * as_branch
+            in_multiloop = around_only_branch[at(i)]
+            branch = weight * as_branch
             for start in range(_rounded_up(i - MIN_SPAN)):
                 in_multiloop += around_last_branch[start] * branched[at(i - 1), start]
                 around_branched[at(i - 1), start] += around_last_branch[start] * branch
@@ -248,7 +271,9 @@ def pair_probabilities(
                     )
 
             if not around * weight <= smallest:
-                found_i[found], found_j[found], found_p[found] = i, j, around * weight
+                found_i[found] = i
+                found_j[found] = j
+                found_p[found] = around * weight
                 found += 1
             around *= opening[at(i)] * closing[column] * scale[at(i)] * scale[column]
             around *= weights[at(SPAN + min(j - i, MAX_SPAN))]

@@ -30,7 +30,9 @@ from stemloop.predictors.loop.terms import (
 from stemloop.runtime.jit import kernel
 from stemloop.structure.pairs import MIN_SPAN
 
-_HAIRPIN, _MULTILOOP = (-1, -1), (-2, -2)
+# In place of an inner pair, for the loops that have none or several.
+_HAIRPIN = (-1, -1)
+_MULTILOOP = (-2, -2)
 
 
 @kernel
@@ -38,23 +40,28 @@ def _draw_loop(
     bases: Bases, weights: Floats, sums: Inside, leads: NDArray, ends: NDArray, i: int, j: int, rest: float
 ) -> tuple[int, int]:
     """What (i, j) closes: the one pair inside it, _HAIRPIN or _MULTILOOP."""
-    paired, run, context = sums.paired, sums.run, leads[i] + ends[j]
+    paired = sums.paired
+    run = sums.run
+    context = leads[i] + ends[j]
     chosen = _HAIRPIN
     for shape in range(len(SMALL_LOOPS)):
         first, last = i + 1 + SMALL_LOOPS[shape][0], j - 1 - SMALL_LOOPS[shape][1]
         if paired[last, first] > 0:
             weight = paired[last, first] * small_loop_weight(weights, bases, run, shape, context, i, j)
-            chosen, rest = (first, last) if weight > 0 else chosen, rest - weight
+            chosen = (first, last) if weight > 0 else chosen
+            rest -= weight
             if rest < 0:
                 return chosen
     weight = hairpin_weight(weights, bases, context, i, j)
     for k in range(i + 1, j):
         weight *= run[1, PAD + k]
-    chosen, rest = _HAIRPIN if weight > 0 else chosen, rest - weight
+    chosen = _HAIRPIN if weight > 0 else chosen
+    rest -= weight
     if rest < 0:
         return chosen
     weight = weights[MULTI_OUTER + np.int64(context)] * sums.forked[j - 1, i + 1]
-    chosen, rest = _MULTILOOP if weight > 0 else chosen, rest - weight
+    chosen = _MULTILOOP if weight > 0 else chosen
+    rest -= weight
     for size in range(2, min(MAX_LOOP, j - i - 2 - MIN_SPAN) + 1):
         for left in range(size + 1):
             if rest < 0:
@@ -70,7 +77,8 @@ def _draw_loop(
                 weight *= weights[INTERIOR_LENGTH + size] * weights[ASYMMETRY + abs(left - right)]
             else:
                 weight *= weights[BULGE_LENGTH + size]
-            chosen, rest = (first, last) if weight > 0 else chosen, rest - weight
+            chosen = (first, last) if weight > 0 else chosen
+            rest -= weight
     return chosen
 
 
@@ -79,12 +87,15 @@ def _draw_branches(
     weights: Floats, sums: Inside, leads: NDArray, ends: NDArray, start: int, end: int, pending: list[tuple[int, int]]
 ) -> None:
     """The branches of the multiloop over [start, end], from its 3' side."""
-    stretch, multi_unpaired = sums.forked, weights[MULTI_UNPAIRED]
+    stretch = sums.forked
+    multi_unpaired = weights[MULTI_UNPAIRED]
     may_be_first = False
     while True:
         weight = stretch[end - 1, start] * multi_unpaired * sums.run[1, PAD + end]
         rest = np.random.random() * stretch[end, start] - weight
-        chosen, is_first, lead_in = -1, False, 1.0
+        chosen = -1
+        is_first = False
+        lead_in = 1.0
         for i in range(start, end - MIN_SPAN + 1):
             if rest < 0:
                 break
@@ -92,7 +103,9 @@ def _draw_branches(
             for first in (False, True):
                 weight = branch * (lead_in * may_be_first if first else sums.branched[i - 1, start])
                 if weight > 0 and rest >= 0:
-                    chosen, is_first, rest = i, first, rest - weight
+                    chosen = i
+                    is_first = first
+                    rest -= weight
             lead_in *= multi_unpaired * sums.run[1, PAD + i]
         if chosen < 0:
             end -= 1
@@ -100,14 +113,16 @@ def _draw_branches(
         pending.append((chosen, end))
         if is_first:
             return
-        stretch, may_be_first, end = sums.branched, True, chosen - 1
+        stretch = sums.branched
+        may_be_first = True
+        end = chosen - 1
 
 
 @kernel
 def sample_structures(
     bases: Bases, evidence: BaseWeights, weights: Floats, sums: Inside, count: int, seed: int
 ) -> NDArray[np.int32]:
-    """`count` pair tables, one a row."""
+    """[draw, base]: `count` pair tables. `sums` is what `inside` gave for the same bases, evidence and weights."""
     np.random.seed(seed)
     leads, ends = context_halves(bases)
     structures = np.full((count, len(bases)), UNPAIRED, np.int32)
@@ -121,7 +136,8 @@ def sample_structures(
                 if rest < 0:
                     break
                 weight = sums.prefix[i] * sums.paired[j, i] * weights[EXTERIOR + np.int64(leads[j] + ends[i])]
-                chosen, rest = i if weight > 0 else chosen, rest - weight
+                chosen = i if weight > 0 else chosen
+                rest -= weight
             if chosen < j:
                 pending.append((chosen, j))
             j = chosen - 1

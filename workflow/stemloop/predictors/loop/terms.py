@@ -40,22 +40,20 @@ SHAPES = {
 *_starts, SIZE = np.cumsum([0, *map(math.prod, SHAPES.values())]).tolist()
 STARTS = dict(zip(SHAPES, _starts, strict=True))
 # Numba freezes plain numbers into its code, but cannot read a dict.
-(
-    HAIRPIN,
-    HAIRPIN_LENGTH,
-    TETRALOOP,
-    SMALL_LOOP,
-    INTERIOR_OUTER,
-    INTERIOR_INNER,
-    INTERIOR_LENGTH,
-    BULGE_LENGTH,
-    ASYMMETRY,
-    MULTI_OUTER,
-    MULTI_INNER,
-    MULTI_UNPAIRED,
-    EXTERIOR,
-    SPAN,
-) = _starts
+HAIRPIN = STARTS["hairpin"]
+HAIRPIN_LENGTH = STARTS["hairpin_length"]
+TETRALOOP = STARTS["tetraloop"]
+SMALL_LOOP = STARTS["small_loop"]
+INTERIOR_OUTER = STARTS["interior_outer"]
+INTERIOR_INNER = STARTS["interior_inner"]
+INTERIOR_LENGTH = STARTS["interior_length"]
+BULGE_LENGTH = STARTS["bulge_length"]
+ASYMMETRY = STARTS["asymmetry"]
+MULTI_OUTER = STARTS["multi_outer"]
+MULTI_INNER = STARTS["multi_inner"]
+MULTI_UNPAIRED = STARTS["multi_unpaired"]
+EXTERIOR = STARTS["exterior"]
+SPAN = STARTS["span"]
 
 
 def tables(entries: NDArray) -> dict[str, NDArray]:
@@ -75,11 +73,13 @@ def context_halves(bases: Bases) -> tuple[NDArray[np.uint64], NDArray[np.uint64]
 
 @inlined
 def small_loop_entry(shape: int, context: int, inner_first: int, inner_last: int) -> np.uint64:
+    """Its place in the flat array, by its place in SMALL_LOOPS, its outer context and the bases of its inner pair."""
     return np.uint64(SMALL_LOOP + ((shape * 625 + np.int64(context)) * 5 + inner_first) * 5 + inner_last)
 
 
 @inlined
 def tetraloop_entry(bases: Bases, i: int) -> int:
+    """The place in the flat array of the four bases that follow i."""
     return TETRALOOP + ((bases[i + 1] * 5 + bases[i + 2]) * 5 + bases[i + 3]) * 5 + bases[i + 4]
 
 
@@ -101,13 +101,17 @@ def count_entries(bases: Bases, partners: PairTable, counts: NDArray[np.float64]
         j = partners[i] if i >= 0 else len(bases)
         if j < i:
             continue
-        degree, unpaired, k = 0, 0, i + 1
+        degree = 0
+        unpaired = 0
+        k = i + 1
         while k < j:
             if partners[k] == UNPAIRED:
                 unpaired += 1
             else:
                 branches[degree] = np.int64(leads[partners[k]] + ends[k])
-                degree, inner, k = degree + 1, k, partners[k]
+                degree += 1
+                inner = k
+                k = partners[k]
             k += 1
         if i < 0:
             for branch in branches[:degree]:
