@@ -1,3 +1,9 @@
+import copy
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -5,8 +11,10 @@ import yaml
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, run_workflow
+from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.jobs.train.options import TrainOptions
 from stemloop.models.checkpoints import Checkpoint
+from stemloop.models.muon import Muon
 from stemloop.models.quantisation import dequantised, pruned, quantised
 from stemloop.models.tvae_layers import SpanAttention, attention_mask
 from stemloop.paths import BUNDLED_MODELS
@@ -111,6 +119,98 @@ def test_a_killed_run_resumes_to_the_same_weights(bundled, examples, tmp_path, m
     checkpoint.path.write_bytes(checkpoint.path.read_bytes()[:999])
     with pytest.raises(InputError, match="checkpoint is damaged"):
         trained(checkpoint)
+
+
+def test_a_student_follows_its_teacher_against_the_labels(bundled, examples, tmp_path):
+    """The labels say that no base pairs, so only the teacher can show the student the pairs."""
+    options = resolve_options("train", TrainOptions, QUICK | {"learning_rate": 0.005, "validate_every": 12})
+    unpaired = [replace(example, structure=np.full_like(example.structure, UNPAIRED)) for example in examples]
+    batch = as_batch([example.candidates for example in examples], [example.is_complete for example in examples])
+
+    @torch.no_grad()
+    def probabilities(network):
+        return network.predict(batch, network.encode(batch))
+
+    def belief_in_the_teachers_pairs(teacher):
+        student = copy.deepcopy(bundled.network)
+        fit_network(
+            student, unpaired, [unpaired[:2]], options, Checkpoint(tmp_path / str(teacher is None), "run"), teacher
+        )
+        return probabilities(student)[probabilities(bundled.network) > 0.9].mean()
+
+    assert belief_in_the_teachers_pairs(None) < 0.2
+    assert 0.5 < belief_in_the_teachers_pairs(bundled.network) < 0.85  # the teacher is 0.7 of the target
+
+
+@pytest.mark.parametrize("shape", [(8, 24), (24, 8), (8, 6, 4)])
+def test_muon_steps_along_the_gradients_singular_vectors(shape):
+    torch.manual_seed(0)
+    weight = torch.zeros(shape)
+    weight.grad = torch.randn(shape)
+    optimiser = Muon([weight], weight_decay=0)
+    optimiser.param_groups[0]["lr"] = 1
+    optimiser.step()
+    left, _, right = torch.linalg.svd(weight.grad.flatten(1), full_matrices=False)
+    rows, columns = weight.flatten(1).shape
+    sizes = left.T @ -weight.flatten(1) @ right.T / max(rows / columns, 1) ** 0.5
+    torch.testing.assert_close(sizes, sizes.diag().diag(), atol=1e-4, rtol=0)
+    assert 0.65 < sizes.diag().min() <= sizes.diag().max() < 1.25  # five iterations come only near 1
+
+
+@pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="this PyTorch has no Muon")
+def test_muon_equals_pytorchs_to_its_precision():
+    torch.manual_seed(0)
+    start = [torch.randn(shape) for shape in ((8, 24), (24, 8), (8, 24))]
+    ours, theirs = copy.deepcopy(start), copy.deepcopy(start)
+    optimisers = [Muon(ours, weight_decay=0.1), torch.optim.Muon(theirs, lr=0.1, weight_decay=0.1)]
+    optimisers[0].param_groups[0]["lr"] = 0.1
+    for _ in range(5):
+        for own, other in zip(ours, theirs, strict=True):
+            own.grad = torch.randn_like(own)
+            other.grad = own.grad.clone()
+        for optimiser in optimisers:
+            optimiser.step()
+    for own, other, first in zip(ours, theirs, start, strict=True):
+        assert (own - other).norm() < 0.03 * (other - first).norm()
+
+
+# One layer serves both processes, one only the second, and one neither.
+IN_TWO_PROCESSES = """
+import sys
+import torch
+from stemloop.models.training import Schedule, train
+
+def trained(ranks):
+    torch.manual_seed(0)
+    layers = torch.nn.ModuleList(torch.nn.Linear(4, 4) for _ in range(3))
+
+    def loss(step, rank):
+        inputs = torch.randn(5, 4, generator=torch.Generator().manual_seed(2 * step + rank))
+        return layers[: 1 + rank][-1](layers[0](inputs)).square().mean()
+
+    train(layers, lambda step: sum(loss(step, rank) for rank in ranks) / len(ranks), Schedule(6, 0.1, 0.1))
+    return layers.state_dict()
+
+rank, folder = int(sys.argv[1]), sys.argv[2]
+weights = {"alone": trained([rank]), "averaged": trained([0, 1])}
+torch.distributed.init_process_group("gloo", f"file://{folder}/meeting", rank=rank, world_size=2)
+torch.save(weights | {"together": trained([rank])}, f"{folder}/{rank}.pt")
+torch.distributed.destroy_process_group()
+"""
+
+
+def test_two_processes_end_with_the_weights_of_their_mean_loss(tmp_path):
+    env = os.environ | {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    processes = [subprocess.Popen([sys.executable, "-c", IN_TWO_PROCESSES, rank, tmp_path], env=env) for rank in "01"]
+    try:
+        assert [process.wait(120) for process in processes] == [0, 0]
+    finally:
+        for process in processes:
+            process.kill()
+    first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in "01")
+    torch.testing.assert_close(first["together"], second["together"], rtol=0, atol=0)
+    torch.testing.assert_close(first["together"], first["averaged"])
+    assert not torch.allclose(first["together"]["0.weight"], first["alone"]["0.weight"], atol=0.01)
 
 
 def test_pruning_and_quantising():

@@ -12,6 +12,7 @@ _POLYNOMIAL = (3.4445, -4.775, 2.0315)  # of the Newton-Schulz iteration, from J
 
 
 def _orthogonalised(matrices: Tensor) -> Tensor:
+    """[matrix, row, column], with singular values brought near 1, or near sqrt(rows / columns) if tall."""
     is_tall = matrices.shape[1] > matrices.shape[2]
     x = matrices.mT if is_tall else matrices
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
@@ -22,11 +23,14 @@ def _orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
+    """Nesterov momentum, with each update orthogonalised. Weights are [output, input, ...]; the caller sets `lr`."""
+
     def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        """Move each matrix that has a gradient. Those of one shape are orthogonalised in one batch."""
         (group,) = self.param_groups
         by_shape = defaultdict(list)
         for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):

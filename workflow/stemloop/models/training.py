@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from stemloop.models.checkpoints import Checkpoint, Progress
 from stemloop.models.muon import Muon
@@ -21,6 +22,8 @@ _PRETRAINED_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Schedule:
+    """How long and how fast to train. Lengths count optimiser steps."""
+
     steps: int
     learning_rate: float
     weight_decay: float = 0.0
@@ -31,6 +34,7 @@ class Schedule:
 
     @classmethod
     def of(cls, settings: Training) -> "Schedule":
+        """The schedule that a config section asks for."""
         return cls(
             settings.steps,
             settings.learning_rate,
@@ -40,6 +44,7 @@ class Schedule:
         )
 
     def rate(self, step: int) -> float:
+        """The learning rate at `step`, which counts from 1."""
         share = min(20 * step / self.steps, 1 - (step - 1) / self.steps) if self.decays else 1
         return self.learning_rate * share
 
@@ -61,12 +66,24 @@ def seed_step(seed: int, step: int) -> np.random.Generator:
     return rng
 
 
-def _average_gradients(model: nn.Module) -> None:
-    gradients = [parameter.grad for parameter in model.parameters() if parameter.grad is not None]
-    joined = torch.cat([gradient.flatten() for gradient in gradients]) / distributed.get_world_size()
-    distributed.all_reduce(joined)
-    for gradient, part in zip(gradients, joined.split([gradient.numel() for gradient in gradients]), strict=True):
-        gradient.copy_(part.view_as(gradient))
+class _Objective(nn.Module):
+    """A model with its loss as `forward`, the only call that DistributedDataParallel watches."""
+
+    def __init__(self, model: nn.Module, batch_loss: Callable[[int], Tensor]) -> None:
+        super().__init__()
+        self.model = model
+        self.batch_loss = batch_loss
+
+    def forward(self, step: int) -> Tensor:
+        return self.batch_loss(step)
+
+
+def _across_processes(model: nn.Module, batch_loss: Callable[[int], Tensor]) -> Callable[[int], Tensor]:
+    """Under torchrun, a loss whose backward pass leaves every process with the mean gradient."""
+    if not distributed.is_initialized():
+        return batch_loss
+    # An ablation leaves some layers out of the loss, and a batch may do so in one process only.
+    return DistributedDataParallel(_Objective(model, batch_loss), find_unused_parameters=True)
 
 
 def _agreed(loss: float) -> float:
@@ -92,6 +109,7 @@ def train(
     AdamW moves all but the `muon_matrices`, and `pretrained` weights at a tenth of the rate.
     The model ends in evaluation mode, with the weights that validated best.
     A resumed run equals an unbroken one if `batch_loss` draws its randomness from the step.
+    Both losses are scalars. Under torchrun, all processes start from the first one's weights and average gradients.
     """
     apart = {*map(id, muon_matrices), *map(id, pretrained)}
     others = [parameter for parameter in model.parameters() if id(parameter) not in apart]
@@ -100,7 +118,9 @@ def train(
         torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     ]
     optimisers += [Muon(muon_matrices, schedule.weight_decay)] if muon_matrices else []
-    progress, losses = checkpoint.restore(model, optimisers) if checkpoint else Progress(), []
+    progress = checkpoint.restore(model, optimisers) if checkpoint else Progress()
+    objective = _across_processes(model, batch_loss)
+    losses: list[float] = []
     device = others[0].device.type
     if progress.step:
         log.info("resuming after step %d", progress.step)
@@ -110,11 +130,9 @@ def train(
             model.train()
         model.zero_grad()
         with torch.autocast(device, torch.bfloat16, enabled=device == "cuda" and torch.cuda.is_bf16_supported(False)):
-            loss = batch_loss(progress.step)
+            loss = objective(progress.step)
         loss.backward()
         losses.append(loss.item())
-        if distributed.is_initialized():
-            _average_gradients(model)
         if schedule.clip:
             nn.utils.clip_grad_norm_(model.parameters(), schedule.clip, foreach=True)
         for optimiser in optimisers:
