@@ -15,6 +15,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - pooch==1.9.0
       - pysam==0.24.0
       - pyyaml==6.0.5
       - rapidfuzz==4.0.1
@@ -25,6 +26,7 @@ dependencies:
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - transformers==5.27.1
+      - treelite==4.8.1
       - umap-learn==0.6.1
       - ViennaRNA==2.7.0
       - xopen==2.1.0

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -131,7 +132,7 @@ def test_archiveii_does_not_leak(data, tmp_path):
 @pytest.fixture
 def server(monkeypatch):
     """Serves each path's answers in turn, as (status, body, announced length), and then repeats the last."""
-    monkeypatch.setattr(downloads, "_FIRST_WAIT", 0)
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     answers = {}
 
@@ -141,6 +142,8 @@ def server(monkeypatch):
             status, body, length = queue.pop(0) if len(queue) > 1 else queue[0]
             self.send_response(status)
             self.send_header("Content-Length", length or len(body))
+            if self.path.endswith(".gz"):  # as some servers do, though the file itself is what is compressed
+                self.send_header("Content-Encoding", "gzip")
             self.end_headers()
             self.wfile.write(body)
 
@@ -164,14 +167,32 @@ def test_a_download_is_retried_until_it_is_whole(server, tmp_path):
 @pytest.mark.parametrize(
     ("answer", "digest", "cause"),
     [
-        ((404, b"", 0), None, "try 1: HTTP Error 404"),
-        ((200, b">a", 0), "0" * 64, "try 5: its SHA-256"),
+        ((404, b"", 0), None, "failed: HTTP Error 404"),
+        ((429, b"", 0), None, "5 times: 429"),
+        ((200, b">a", 9), None, "5 times: .*2 bytes read, 7 more expected"),
+        ((200, b">a", 0), "0" * 64, "5 times: SHA256"),
         ((200, b"<html>", 0), None, "web page"),
     ],
 )
 def test_a_bad_download_names_the_cause(server, tmp_path, answer, digest, cause):
     with pytest.raises(InputError, match=cause):
         downloads.download(server("a.fa", answer), tmp_path, digest)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_damaged_archive_is_fetched_again_and_unpacked(server, tmp_path):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("set/a.fa", ">a\nACGU\n")
+    body = archive.getvalue()
+    downloads.download(server("a.zip", (200, body.replace(b"ACGU", b"AAAA"), 0), (200, body, 0)), tmp_path, None)
+    assert [path.name for path in tmp_path.iterdir()] == ["set"]
+    assert (tmp_path / "set/a.fa").read_text() == ">a\nACGU\n"
+
+
+def test_a_download_is_an_ordinary_file_with_a_known_suffix(server, write, tmp_path):
+    downloads.download(server("export", (200, b">a", 0)), tmp_path / "new", hashlib.sha256(b">a").hexdigest().upper())
+    assert (tmp_path / "new/export.txt").stat().st_mode == write("other", "").stat().st_mode
 
 
 def preset(name):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from helpers import random_rna, rows
 from stemloop.datasets.similarity import close_neighbours, nearest_neighbours
@@ -93,6 +93,15 @@ def test_stored_trees_equal_scikit_learns(classes):
     scores = np.tile(arrays["start"], (300, 1))
     _add_leaves(features, arrays["roots"], arrays["links"], arrays["values"], scores[:, -arrays["roots"].shape[1] :])
     assert np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True) == pytest.approx(booster.predict_proba(features))
+
+
+def test_stored_trees_predict_values_on_a_threshold_as_scikit_learn_does():
+    features = np.random.default_rng(0).integers(5, size=(300, 3)).astype(np.float32)
+    booster = HistGradientBoostingRegressor(max_iter=8).fit(features, features @ [1, -2, 0.5])
+    arrays = as_arrays(booster, Problem("sequence", [], False))
+    scores = np.tile(arrays["start"], (300, 1))
+    _add_leaves(features + 0.5, arrays["roots"], arrays["links"], arrays["values"], scores)
+    assert scores[:, 0] == pytest.approx(booster.predict(features + 0.5), abs=1e-12)
 
 
 @pytest.mark.parametrize("length", [70, 500])

@@ -12,13 +12,19 @@ from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.member import Fitted, Labelled, Splits, Stored, by_class
 from stemloop.tasks.problem import Problem
 
-_MOST_ROUNDS, _MOST_TREES, _PATIENCE = 400, 1500, 20
-_SELECTED = 300
+_MOST_ROUNDS = 400
+_MOST_TREES = 1500  # a round adds a tree for each output
+_PATIENCE = 20  # rounds without a better validation loss
+_SELECTED = 300  # features
 
 
 @kernel
 def _add_leaves(table: NDArray, roots: NDArray, links: NDArray, values: NDArray, scores: NDArray) -> None:
-    """`roots` is [round, output]. A node's links are its feature and children, and its value a threshold or a score."""
+    """Add to `scores` [item, output] the leaves that each row of `table` [item, feature] reaches.
+
+    `roots` is [round, output]. `links` is [node, 3]: the feature, or -1 in a leaf, and the left and right child.
+    `values` is [node]: the largest feature value that goes left, or a leaf's score.
+    """
     for item in range(len(table)):
         for of_round in roots:
             for output, node in enumerate(of_round):
@@ -32,23 +38,37 @@ def _table(rnas: Rnas, blocks: Sequence[str], columns: NDArray) -> NDArray[np.fl
 
 
 class Trees(Stored):
+    """The arrays are those of `as_arrays`, and `columns`: which features of the blocks the trees see."""
+
     def scores(self, rnas: Rnas) -> NDArray:
-        arrays, scores = self.arrays, np.tile(self.arrays["start"], (len(rnas), 1))
+        """[item, output]: unnormalised log probabilities, or the predicted value."""
+        arrays = self.arrays
+        scores = np.tile(arrays["start"], (len(rnas), 1))
         table = _table(rnas, self.settings["blocks"], arrays["columns"])
         _add_leaves(table, arrays["roots"], arrays["links"], arrays["values"], scores[:, -arrays["roots"].shape[1] :])
         return scores
 
 
 def as_arrays(booster: Any, problem: Problem) -> dict[str, NDArray]:
-    trees = [tree.nodes for of_round in booster._predictors for tree in of_round]
-    sizes, nodes = [*map(len, trees)], np.concatenate(trees)
+    """A fitted booster's `start` [output], and its `roots`, `links` and `values` as `_add_leaves` takes them."""
+    # scikit-learn has no public way to its trees. Treelite has, and keeps up with its versions.
+    from treelite.sklearn import import_model
+
+    forest = import_model(booster)
+    trees = [forest.get_tree_accessor(number) for number in range(forest.num_tree)]
+
+    def of_nodes(field: str) -> NDArray:
+        return np.concatenate([tree.get_field(field) for tree in trees])
+
+    sizes = [len(tree.get_field("cleft")) for tree in trees]
     roots = np.cumsum([0, *sizes[:-1]])
-    children = [nodes[side] + np.repeat(roots, sizes) for side in ("left", "right")]
+    is_leaf = of_nodes("cleft") < 0
+    children = [of_nodes(side) + np.repeat(roots, sizes) for side in ("cleft", "cright")]
     return {
-        "start": by_class(booster._baseline_prediction.ravel(), problem),
-        "roots": roots.reshape(len(booster._predictors), -1),
-        "links": np.column_stack([np.where(nodes["is_leaf"], -1, nodes["feature_idx"]), *children]).astype(np.int32),
-        "values": np.where(nodes["is_leaf"], nodes["value"], nodes["num_threshold"]),
+        "start": by_class(np.array(forest.get_header_accessor().get_field("base_scores")), problem),
+        "roots": roots.reshape(booster.n_iter_, -1),
+        "links": np.column_stack([np.where(is_leaf, -1, of_nodes("split_index")), *children]).astype(np.int32),
+        "values": np.where(is_leaf, of_nodes("leaf_value"), of_nodes("threshold")),
     }
 
 
@@ -64,17 +84,24 @@ def _informative_features(problem: Problem, matrix: Any, targets: NDArray) -> ND
 
 
 def fit_trees(problem: Problem, splits: Splits, whole: Sequence[str], selected: Sequence[str], seed: int) -> Fitted:
-    """The trees get every feature of the blocks in `whole`, and the most telling ones of those in `selected`."""
+    """The trees get every feature of the blocks in `whole`, and the most telling ones of those in `selected`.
+
+    The validation scores are [item, output], from the round with the lowest validation loss.
+    """
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-    train, valid, blocks = splits.train.thinned(), splits.valid, [*whole, *selected]
+    train = splits.train.thinned()
+    valid = splits.valid
+    blocks = [*whole, *selected]
     table = features(train.rnas, whole).toarray()
     columns = np.arange(table.shape[1])
     if selected:
         matrix = features(train.rnas, selected)
         chosen = _informative_features(problem, matrix, train.targets)
-        table, columns = np.hstack([table, matrix[:, chosen].toarray()]), np.append(columns, len(columns) + chosen)
-    outputs, of_valid = max(len(problem.classes) - 1, 1), _table(valid.rnas, blocks, columns)
+        table = np.hstack([table, matrix[:, chosen].toarray()])
+        columns = np.append(columns, len(columns) + chosen)
+    outputs = max(len(problem.classes) - 1, 1)
+    of_valid = _table(valid.rnas, blocks, columns)
 
     def boost(table: NDArray, data: Labelled, rounds: int, **watched: NDArray) -> Any:
         kind = HistGradientBoostingClassifier if problem.classes else HistGradientBoostingRegressor
