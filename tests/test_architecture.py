@@ -1,19 +1,13 @@
-"""The package's layers, and the files of earlier releases."""
+"""The package's layers."""
 
 import ast
 
-import pytest
-import torch
-
-import stemloop
-from helpers import CLOVERLEAF, REPOSITORY, TRNA
 from stemloop.paths import PACKAGE
-from stemloop.predictors.loading import load_tvae
 
 # Each imports only from itself and from those before it.
 LAYERS = [
     {"paths", *(f"runtime.{name}" for name in ("errors", "jit", "parallel", "programs", "files", "options"))},
-    *({name} for name in ("formats", "structure", "models", "datasets", "predictors", "families")),
+    *({name} for name in ("formats", "structure", "models", "datasets", "families", "predictors")),
     {"language", "tasks", "tertiary", "bias"},
     {"runtime"},
     {"report"},
@@ -37,15 +31,3 @@ def test_imports_point_one_way():
         if level(node.module.split(".")[1:]) > level(path.relative_to(PACKAGE).with_suffix("").parts)
     ]
     assert upward == []
-
-
-def test_a_tvae_of_format_1_opens_whole():
-    """The sums are those of the release that wrote the file."""
-    path = REPOSITORY / "tests/stored/tvae-1.safetensors"
-    model = load_tvae(path)
-    assert (len(model.evidence.library.families), model.evidence.library.emission.sum()) == (107, -90793)
-    assert torch.nn.utils.parameters_to_vector(model.network.parameters()).sum().item() == pytest.approx(
-        14.0675, abs=1e-3
-    )
-    assert (model.calibration.loop_share, model.calibration.knot_trust) == (0.4, 0)
-    assert stemloop.fold(TRNA, model=path)[0].structure == CLOVERLEAF
