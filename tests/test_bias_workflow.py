@@ -16,8 +16,9 @@ import pytest
 from helpers import REPOSITORY, naive_counts, reverse_complement, rows, run_workflow, stemloop_command
 
 pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ("hisat2", "STAR", "samtools", "fastqc"))), reason="needs the aligners"
+    not all(map(shutil.which, ("hisat2", "samtools", "fastqc"))), reason="needs HISAT2, samtools and FastQC"
 )
+needs_star = pytest.mark.skipif(not shutil.which("STAR"), reason="needs STAR")
 
 EXAMPLE = REPOSITORY / "resources/example"
 GENOME = {"genome": str(EXAMPLE / "genome.fa"), "annotation": str(EXAMPLE / "genes.gtf")}
@@ -108,13 +109,14 @@ def test_the_report_opens_with_the_verdicts(example, open_report, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_lanes_bams_odd_names_and_star(example, write, tmp_path, open_report):
+@pytest.mark.parametrize("aligner", ["hisat2", pytest.param("star", marks=needs_star)])
+def test_lanes_bams_and_odd_names(aligner, example, write, tmp_path, open_report):
     lines, pairs = lines_of("even.fastq.gz"), f"{EXAMPLE}/biased_R1.fastq.gz,{EXAMPLE}/biased_R2.fastq.gz"
     write("my reads/$(a) é.txt", "".join(lines[:8000])), write("b.fq", "".join(lines[8000:]))
     bam = example / "results/bias/alignments/biased.bam"
     sheet = f"001,my reads/$(a) é.txt\n001,b.fq\nNA,,,{bam}\n<b>;/ x,{pairs},,forward\na.b-c,{pairs}\na.b-c,b.fq\n"
     write("s.csv", "sample,fq1,fq2,bam,strandedness\n" + sheet)
-    config = {"samples": "s.csv", "aligner": "star", "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
+    config = {"samples": "s.csv", "aligner": aligner, "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
     run_workflow(tmp_path, {"bias": GENOME | LEAN | config})
     assert [row["sample"] for row in rows(tmp_path / "results/bias/libraries.tsv")] == ["001", "NA", "<b>;/ x", "a.b-c"]
     transcript, counted = counts(tmp_path, "001")
