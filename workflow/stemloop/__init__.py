@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from stemloop.formats.given import read
     from stemloop.jobs.embed.api import embed
     from stemloop.jobs.fold.api import fold
+    from stemloop.jobs.scan.api import scan
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "embed", "fold", "read"]
+__all__ = ["InputError", "embed", "fold", "read", "scan"]
 
 
 def __getattr__(name: str) -> Any:
