@@ -27,6 +27,13 @@ def data_parser(description):
     return parser
 
 
+def held_out_parser(description):
+    """For figures of accuracy, which the shipped library would flatter."""
+    parser = data_parser(description)
+    parser.add_argument("model", type=lambda path: str(Path(path).resolve()), help="from held_out_model.py")
+    return parser
+
+
 def read_table(path, *columns):
     lines = list(read_lines(path))
     header = find_header(lines, {name: [name] for name in columns}, columns[0])

@@ -7,7 +7,7 @@ import numpy as np
 import RNA
 
 import stemloop
-from common import STEMLOOP, data_parser, measure, read_table, write_table
+from common import STEMLOOP, held_out_parser, measure, read_table, write_table
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.structure.metrics import f1
 
@@ -57,9 +57,9 @@ def score(path, style, predictor, scratch, training):
     )
 
 
-parser = data_parser(__doc__)
+parser = held_out_parser(__doc__)
 parser.add_argument(
-    "--predictors", nargs="+", default=["tvae", "loop", "vienna", "vienna_mfe"], help="methods or model files"
+    "--predictors", nargs="+", default=["tvae", "loop", "vienna", "vienna_mfe"], help="methods or further model files"
 )
 parser.add_argument("--sets", nargs="+", default=[*STYLES, *PROBING])
 parser.add_argument("--training", nargs="+", default=[], help="training files, to score TS0 by identity to them")
@@ -80,5 +80,6 @@ with tempfile.TemporaryDirectory() as name:
                     f"{np.mean([f1(mfe_with_shape(record), record.structure) for record in stemloop.read(path)]):.3f}"
                 ]
             else:
-                figures = score(path, STYLES.get(label, "complete"), predictor, scratch, training)
+                source = arguments.model if predictor == "tvae" else predictor
+                figures = score(path, STYLES.get(label, "complete"), source, scratch, training)
             print(label, predictor, *figures, sep="\t", flush=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 import stemloop
-from common import STEMLOOP, TRAINING_STYLES, data_parser, measure, read_table, training_ids
+from common import STEMLOOP, TRAINING_STYLES, held_out_parser, measure, read_table, training_ids
 from stemloop.datasets.similarity import nearest_neighbours
 from stemloop.formats.coordinates import read_chains
 from stemloop.formats.frames import read_frame
 
-parser = data_parser(__doc__)
+parser = held_out_parser(__doc__)
 parser.add_argument("--networks", nargs="+", default=["bundled", "none"], help="files from fit_geometry, too")
 parser.add_argument("--threads", type=int, default=2)
 arguments = parser.parse_args()
@@ -31,7 +31,16 @@ print(
 )
 for network in arguments.networks:
     with tempfile.TemporaryDirectory() as out:
-        options = ["--natives", natives, "--network", network, "--threads", arguments.threads]
+        options = [
+            "--natives",
+            natives,
+            "--network",
+            network,
+            "--fold-model",
+            arguments.model,
+            "--threads",
+            arguments.threads,
+        ]
         seconds, megabytes = measure(*STEMLOOP, "model3d", index, "--out", out, *options)
         models = read_frame(Path(out, "models.tsv")).merge(targets.drop(columns="sequence"), on="id")
     print(f"\n{network}: {seconds:.0f} s, {megabytes:.0f} MB, {(models['tm_score'] >= 0.45).sum()} at 0.45 or more")

@@ -5,16 +5,25 @@ import os
 import tempfile
 from pathlib import Path
 
-from common import STEMLOOP, data_parser, measure, read_table
+from common import STEMLOOP, held_out_parser, measure, read_table
+from stemloop.runtime.config import schema
 
 RNACENTRAL = 21_477_078  # RNAs of up to 512 bases, as structRFM counts them
 
-test_set = str(data_parser(__doc__).parse_args().data.resolve() / "structure/bprna_new.tsv.gz")
+arguments = held_out_parser(__doc__).parse_args()
+members = [
+    member | {"source": arguments.model} if member["source"] == "tvae" else member
+    for member in schema("annotate")["properties"]["members"]["default"]
+]
+test_set = str(arguments.data.resolve() / "structure/bprna_new.tsv.gz")
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     config = {
-        "annotate": {"inputs": test_set},
-        "evaluate": {"references": test_set, "predictors": ["annotate", "loop", "tvae"]},
+        "annotate": {"inputs": test_set, "members": members},
+        "evaluate": {
+            "references": test_set,
+            "predictors": ["annotate", "loop", {"source": arguments.model, "name": "tvae"}],
+        },
     }
     Path("config.json").write_text(json.dumps(config))
     run = [*STEMLOOP, "run", "--quiet", "all", "--configfile", "config.json", "--cores"]

@@ -1,9 +1,14 @@
 # Loads every rule, for `snakemake --lint` and the tests that inspect rules.
 fit_loop:
   data: resources/example/rnas.fasta
+library:
+  structures: resources/example/families.tsv
 fold:
   inputs: resources/example/rnas.fasta
   model: fit_loop
+scan:
+  inputs: resources/example/genome.fa
+  structured: true
 bias:
   genome: resources/example/genome.fa
   annotation: resources/example/genes.gtf

@@ -12,7 +12,8 @@ from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import parse_structure, unpaired_table
 from stemloop.formats.records import Record
 from stemloop.predictors.homology.alignment import SUBSTITUTION, align, columns_of, realign, states_of
-from stemloop.predictors.homology.library import EMPTY, build_library
+from stemloop.predictors.homology.estimation import build_library
+from stemloop.predictors.homology.library import EMPTY
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
 from stemloop.predictors.homology.screen import screen
 from stemloop.predictors.loading import load_tvae

@@ -18,6 +18,7 @@ HAIRPIN = "GGGGCGCAAGCCCC"
 # For each command that writes a folder: its arguments, a result, and the options that take a result as input.
 COMMANDS = {
     "fold": ("fold a.fa --method loop --export dbn", "structures.tsv", "--constraints out/structures.dbn"),
+    "scan": ("scan a.fa", "hits.tsv", "--families out/hits.tsv"),
     "evaluate": ("evaluate a.dbn --predictors vienna_mfe", "summary.tsv", "--training out/references.tsv"),
     "embed": ("embed a.fa", "rnas.tsv", "--valid out/rnas.tsv"),
     "model3d": ("model3d h.fa --starts 1 --network none", "h.pdb", "--templates out/h.pdb"),
@@ -117,7 +118,7 @@ def test_init_replaces_nothing(here, write, capsys):
 def slow_fold(here, write):
     write("many.fa", "".join(f">r{k}\n{random_rna(400, k)}\n" for k in range(300)))
     run = subprocess.Popen([sys.executable, "-m", "stemloop", "fold", "many.fa", "--method", "vienna", "-o", "out"])
-    while not (here / "out" / UNFINISHED / "structures.tsv").exists():
+    while not (here / "out" / UNFINISHED / "work/tables/000000/structures.tsv").exists():
         assert run.poll() is None
         time.sleep(0.01)
     return run

@@ -47,7 +47,7 @@ def test_a_name_that_does_not_match_is_an_error():
         bound(function, ["structures", "exportd", "kind"])
     with pytest.raises(TypeError, match="is given no exported"):
         bound(function, ["structures", "kind"])
-    with pytest.raises(TypeError, match="is given no samples, conformations, bases, pairs"):
+    with pytest.raises(TypeError, match="is given no samples, conformations, bases, pairs, families"):
         bound("jobs.fold.tables:gather_tables", ["parts", "structures"])
 
 
@@ -188,14 +188,14 @@ rule toy_count:
     output: table=toy_files.TABLE
     log: "results/logs/toy/count.log"
     params: **step("jobs.toy.steps:count", options=TOY)
-    script: SCRIPT
+    shell: RUN_STEP
 
 rule toy_report:
     input: table=toy_files.TABLE
     output: report=reported(toy_files.FOLDERS.report, "toy")
     log: "results/logs/toy/report.log"
     params: **step("jobs.toy.report:write_report")
-    script: SCRIPT
+    shell: RUN_STEP
 """,
 }
 

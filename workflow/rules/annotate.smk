@@ -28,8 +28,8 @@ checkpoint annotate_split:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.1),
     params:
         **step("jobs.annotate.steps:split_inputs", inputs=ANNOTATE.inputs, shard_bases=ANNOTATE.shard_bases),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_validation:
@@ -47,8 +47,8 @@ rule annotate_validation:
         **needs(mem_mb=2000, mem_per_mb=30, minutes=10),
     params:
         **step("jobs.annotate.steps:store_validation", valid=ANNOTATE.valid),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_contrafold:
@@ -65,8 +65,8 @@ rule annotate_contrafold:
         **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
         **step("jobs.annotate.steps:run_member", program="contrafold"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_bpfold:
@@ -84,8 +84,8 @@ rule annotate_bpfold:
         **needs(mem_mb=8000, minutes=60, minutes_per_mb=60),
     params:
         **step("jobs.annotate.steps:run_member", program="bpfold"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_weights:
@@ -110,8 +110,8 @@ rule annotate_weights:
             gamma=ANNOTATE.gamma,
             valid=ANNOTATE.valid,
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_shard:
@@ -132,8 +132,8 @@ rule annotate_shard:
         **needs(mem_mb=4000, mem_per_mb=20, minutes=20, minutes_per_mb=10),
     params:
         **step("jobs.annotate.steps:annotate_shard", members=ANNOTATE.members),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_gather:
@@ -154,8 +154,8 @@ rule annotate_gather:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.05),
     params:
         **step("jobs.annotate.steps:gather_shards", options=ANNOTATE),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule annotate_report:
@@ -174,5 +174,5 @@ rule annotate_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.annotate.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

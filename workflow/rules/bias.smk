@@ -31,8 +31,8 @@ rule bias_panel:
             "jobs.bias.counting:make_panel",
             options=part(PanelOptions, BIAS),
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_count:
@@ -56,8 +56,8 @@ rule bias_count:
             declared=lambda wildcards: BIAS_JOB.samples[wildcards.sample].strandedness,
             options=part(CountingOptions, BIAS),
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_targets:
@@ -75,8 +75,8 @@ rule bias_targets:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.counting:make_targets"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_coverage:
@@ -95,8 +95,8 @@ rule bias_coverage:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.counting:measure_coverage", sample=BIAS_JOB.sample_name, overlap_once=BIAS.overlap_once),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_clusters:
@@ -113,8 +113,8 @@ rule bias_clusters:
         **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=1),
     params:
         **step("jobs.bias.learning:cluster_targets", options=part(ClusteringOptions, BIAS)),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_tests:
@@ -137,8 +137,8 @@ rule bias_tests:
             declared=lambda wildcards: BIAS_JOB.samples[wildcards.sample].strandedness,
             options=part(VerdictOptions, BIAS),
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_shared_clusters:
@@ -155,8 +155,8 @@ rule bias_shared_clusters:
         **needs(mem_mb=4000, mem_per_mb=10, minutes=30, minutes_per_mb=0.2),
     params:
         **step("jobs.bias.learning:cluster_all_genes", k=BIAS.k, seed=BIAS.seed),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_model:
@@ -174,8 +174,8 @@ rule bias_model:
         **needs(mem_mb=6000, mem_per_mb=10, minutes=60, minutes_per_mb=0.5),
     params:
         **step("jobs.bias.learning:model_sample", sample=BIAS_JOB.sample_name, networks=BIAS.networks, seed=BIAS.seed),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_gather:
@@ -198,8 +198,8 @@ rule bias_gather:
         **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.analysis:gather", options=BIAS),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_report:
@@ -220,5 +220,5 @@ rule bias_report:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

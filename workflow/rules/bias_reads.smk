@@ -27,8 +27,8 @@ rule bias_reference:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("bias.reference:prepare_reference"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_check:
@@ -47,8 +47,8 @@ rule bias_check:
         **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.01),
     params:
         **step("jobs.bias.checks:check_lane", sample=BIAS_JOB.sample_name),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_preflight:
@@ -68,8 +68,8 @@ rule bias_preflight:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.bias.checks:preflight", k=len(BIAS.spike_in or "") or BIAS.k, targets=BIAS.targets),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_fastqc:
@@ -86,8 +86,8 @@ rule bias_fastqc:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.tools:fastqc", sample=BIAS_JOB.sample_name),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_cutadapt:
@@ -109,8 +109,8 @@ rule bias_cutadapt:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("jobs.bias.tools:cutadapt", sample=BIAS_JOB.sample_name, adapters=BIAS.adapters),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_trimmomatic:
@@ -133,8 +133,8 @@ rule bias_trimmomatic:
             adapters=BIAS.adapters,
             steps=BIAS.trimmomatic_steps,
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_index:
@@ -152,8 +152,8 @@ rule bias_index:
         runtime=growing(20, 0.08),
     params:
         **step("jobs.bias.tools:build_aligner_index", aligner=BIAS.aligner),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_align:
@@ -174,8 +174,8 @@ rule bias_align:
         runtime=growing(30, 0.04),
     params:
         **step("jobs.bias.tools:align", sample=BIAS_JOB.sample_name, aligner=BIAS.aligner),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_collate:
@@ -192,8 +192,8 @@ rule bias_collate:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("jobs.bias.tools:collate", sample=BIAS_JOB.sample_name),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_merge:
@@ -213,8 +213,8 @@ rule bias_merge:
         **needs(mem_mb=6000, minutes=20, minutes_per_mb=0.03),
     params:
         **step("jobs.bias.tools:merge_lanes", sample=BIAS_JOB.sample_name),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_summary:
@@ -233,8 +233,8 @@ rule bias_summary:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.01),
     params:
         **step("jobs.bias.counting:summarise_alignments", sample=BIAS_JOB.sample_name, min_aligned=BIAS.min_aligned),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_rseqc:
@@ -253,8 +253,8 @@ rule bias_rseqc:
         **needs(mem_mb=6000, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.tools:rseqc", sample=BIAS_JOB.sample_name),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule bias_multiqc:
@@ -272,5 +272,5 @@ rule bias_multiqc:
         **needs(mem_mb=3000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
         **step("jobs.bias.tools:multiqc", about="The quality of the reads and of their alignment."),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -8,7 +8,7 @@ from stemloop.runtime.guard import refuse_to_lose_files
 from stemloop.runtime.options import part
 from stemloop.runtime.plan import EXAMPLE_CONFIG, Plan, default_configfile
 from stemloop.runtime.resources import growing, needs, training_minutes
-from stemloop.runtime.rules import SCRIPT, params_of, step, stopping_on_errors
+from stemloop.runtime.rules import RUN_STEP, StepParams, stopping_on_errors
 from stemloop.runtime.sources import Source, encoder_file, model_file, rna_files
 from stemloop.runtime.worker import errors_since
 
@@ -26,6 +26,9 @@ if DEFAULT_CONFIG:
 
 with stopping_on_errors():
     PLAN = Plan(config, is_example=DEFAULT_CONFIG == EXAMPLE_CONFIG)
+
+step = StepParams(workflow)
+params_of = step.of
 
 
 include: "cluster.smk"

@@ -29,8 +29,8 @@ rule curate_download:
             url=lambda wildcards: CURATE_JOB.downloads[wildcards.name].path,
             sha256=lambda wildcards: CURATE_JOB.downloads[wildcards.name].sha256,
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 if CURATE.split == "stream":
@@ -50,8 +50,8 @@ if CURATE.split == "stream":
             **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.2),
         params:
             **step("jobs.curate.steps:split_stream", inputs=CURATE_JOB.local_inputs, options=CURATE),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
 else:
 
@@ -73,8 +73,8 @@ else:
                 inputs=CURATE_JOB.local_inputs,
                 options=part(FilterOptions, CURATE),
             ),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
     rule curate_split:
         input:
@@ -91,8 +91,8 @@ else:
             **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=3),
         params:
             **step("jobs.curate.steps:split_pool", options=CURATE),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
 
 rule curate_report:
@@ -111,5 +111,5 @@ rule curate_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.curate.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -23,8 +23,8 @@ rule embed_features:
         **gpus(EMBED.options.device),
     params:
         **params_of(EMBED_STEPS["features"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 if "structures" in EMBED_STEPS:
@@ -44,8 +44,8 @@ if "structures" in EMBED_STEPS:
             **gpus(EMBED.options.device),
         params:
             **params_of(EMBED_STEPS["structures"]),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
 
 rule embed_report:
@@ -63,5 +63,5 @@ rule embed_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **params_of(EMBED_STEPS["report"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -27,8 +27,8 @@ for name, predict in EVALUATE_STEPS.items():
                 **needs(mem_mb=4000, mem_per_mb=20, minutes=30, minutes_per_mb=5),
             params:
                 **params_of(predict),
-            script:
-                SCRIPT
+            shell:
+                RUN_STEP
 
 
 rule evaluate_score:
@@ -45,8 +45,8 @@ rule evaluate_score:
         **needs(mem_mb=4000, mem_per_mb=30, minutes=20, minutes_per_mb=1),
     params:
         **params_of(EVALUATE_STEPS["score"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule evaluate_report:
@@ -63,5 +63,5 @@ rule evaluate_report:
         **needs(mem_mb=2000, mem_per_mb=10, minutes=15, minutes_per_mb=0.1),
     params:
         **params_of(EVALUATE_STEPS["report"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -25,8 +25,8 @@ rule fit_geometry_chains:
         **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.05),
     params:
         **step("jobs.fit_geometry.steps:prepare", data=FIT_GEOMETRY.data, seed=FIT_GEOMETRY.seed),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fit_geometry_network:
@@ -55,8 +55,8 @@ rule fit_geometry_network:
             options=FIT_GEOMETRY,
             checkpoint="results/work/fit_geometry/chains.checkpoint",
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fit_geometry_report:
@@ -75,5 +75,5 @@ rule fit_geometry_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.fit_geometry.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -26,8 +26,8 @@ rule fit_loop_model:
         **needs(mem_mb=4000, mem_per_mb=30, minutes=60, minutes_per_mb=2),
     params:
         **step("jobs.fit_loop.steps:fit_loop", options=FIT_LOOP),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fit_loop_report:
@@ -46,5 +46,5 @@ rule fit_loop_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.fit_loop.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

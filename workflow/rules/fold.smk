@@ -22,8 +22,8 @@ checkpoint fold_split:
         **needs(mem_mb=1000, mem_per_mb=30, minutes=15, minutes_per_mb=0.05),
     params:
         **params_of(FOLD_STEPS["split"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fold_shard:
@@ -41,8 +41,8 @@ rule fold_shard:
         **gpus(FOLD.options.device),
     params:
         **params_of(FOLD_STEPS["shard"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fold_gather:
@@ -59,8 +59,8 @@ rule fold_gather:
         **needs(mem_mb=2000, minutes=15, minutes_per_mb=0.01),
     params:
         **params_of(FOLD_STEPS["gather"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule fold_record:
@@ -78,8 +78,8 @@ rule fold_record:
         **needs(mem_mb=1000, minutes=5),
     params:
         **params_of(FOLD_STEPS["record"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 if "report" in FOLD_STEPS:
@@ -98,8 +98,8 @@ if "report" in FOLD_STEPS:
             **needs(mem_mb=2000, mem_per_mb=0.5, minutes=15, minutes_per_mb=0.01),
         params:
             **params_of(FOLD_STEPS["report"]),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
 
 for kind in dict.fromkeys(FOLD.options.export):
@@ -121,5 +121,5 @@ for kind in dict.fromkeys(FOLD.options.export):
             **needs(mem_mb=1000, minutes=15, minutes_per_mb=0.1),
         params:
             **params_of(export),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP

@@ -17,5 +17,5 @@ rule index:
         **needs(mem_mb=500, minutes=5),
     params:
         **step("report.index:write_index"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -23,8 +23,8 @@ rule model3d_check:
         **needs(mem_mb=2000, mem_per_mb=2, minutes=15, minutes_per_mb=0.1),
     params:
         **params_of(MODEL3D_STEPS["check"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule model3d_build:
@@ -42,8 +42,8 @@ rule model3d_build:
         **gpus(MODEL3D.options.device),
     params:
         **params_of(MODEL3D_STEPS["build"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule model3d_score:
@@ -60,8 +60,8 @@ rule model3d_score:
         **needs(mem_mb=2000, mem_per_mb=2, minutes=15, minutes_per_mb=0.1),
     params:
         **params_of(MODEL3D_STEPS["score"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule model3d_report:
@@ -79,5 +79,5 @@ rule model3d_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **params_of(MODEL3D_STEPS["report"]),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

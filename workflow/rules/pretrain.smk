@@ -28,8 +28,8 @@ rule pretrain_corpus:
             "jobs.pretrain.corpus:pack_corpus",
             options=part(CorpusOptions, PRETRAIN),
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule pretrain_fit:
@@ -49,8 +49,8 @@ rule pretrain_fit:
         **gpus(PRETRAIN.device, PRETRAIN.processes),
     params:
         **step("jobs.pretrain.steps:fit", options=PRETRAIN, checkpoint="results/work/pretrain/corpus.checkpoint"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule pretrain_report:
@@ -69,5 +69,5 @@ rule pretrain_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.pretrain.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

@@ -31,8 +31,8 @@ for number, (name, task) in enumerate(TASKS.items(), 1):
             **needs(mem_mb=3000, mem_per_mb=100, minutes=15, minutes_per_mb=1),
         params:
             **step("jobs.tasks.data:check_overlap", options=part(TaskData, task)),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
     rule:
         name:
@@ -53,8 +53,8 @@ for number, (name, task) in enumerate(TASKS.items(), 1):
             **gpus(task.device),
         params:
             **step("jobs.tasks.fit:fit", options=task.for_fitting(), checkpoints=folders.work),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
     rule:
         name:
@@ -78,8 +78,8 @@ for number, (name, task) in enumerate(TASKS.items(), 1):
             **gpus(task.device),
         params:
             **step("jobs.tasks.score:score", task=name, options=task),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP
 
     rule:
         name:
@@ -99,5 +99,5 @@ for number, (name, task) in enumerate(TASKS.items(), 1):
             **needs(mem_mb=2000, minutes=10),
         params:
             **step("jobs.tasks.report:write_report"),
-        script:
-            SCRIPT
+        shell:
+            RUN_STEP

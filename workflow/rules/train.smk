@@ -31,8 +31,8 @@ rule train_examples:
             "jobs.train.examples:prepare_examples",
             options=lambda wildcards: TRAIN_JOB.example_sets[wildcards.examples],
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule train_fit:
@@ -58,10 +58,10 @@ rule train_fit:
         **step(
             "jobs.train.steps:fit",
             options=lambda wildcards: TRAIN_JOB.variants[wildcards.variant],
-            checkpoint="results/work/train/fitted/{variant}.checkpoint",
+            checkpoint=lambda wildcards: f"results/work/train/fitted/{wildcards.variant}.checkpoint",
         ),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule train_finish:
@@ -80,8 +80,8 @@ rule train_finish:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.train.steps:finish"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule train_compress:
@@ -99,8 +99,8 @@ rule train_compress:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=30, minutes_per_mb=0.02),
     params:
         **step("jobs.train.summary:compress", prune=TRAIN.prune),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule train_summary:
@@ -120,8 +120,8 @@ rule train_summary:
         **needs(mem_mb=4000, mem_per_mb=3, minutes=20, minutes_per_mb=0.02),
     params:
         **step("jobs.train.summary:summarise", options=TRAIN),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP
 
 
 rule train_report:
@@ -140,5 +140,5 @@ rule train_report:
         **needs(mem_mb=2000, minutes=10),
     params:
         **step("jobs.train.report:write_report"),
-    script:
-        SCRIPT
+    shell:
+        RUN_STEP

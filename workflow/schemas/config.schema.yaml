@@ -23,8 +23,12 @@ properties:
     $ref: fit_loop.schema.yaml
   train:
     $ref: train.schema.yaml
+  library:
+    $ref: library.schema.yaml
   fold:
     $ref: fold.schema.yaml
+  scan:
+    $ref: scan.schema.yaml
   evaluate:
     $ref: evaluate.schema.yaml
   fit_geometry:

@@ -13,16 +13,16 @@ properties:
     x-input: rnas
     default: []
   method:
-    description: "`tvae` (the network with homology profiles), `loop` (the loop model alone) or `vienna` (ViennaRNA)."
+    description: "`tvae` (the network, with known families), `loop` (the loop model alone) or `vienna` (ViennaRNA)."
     enum: [tvae, loop, vienna]
     default: tvae
   model:
-    description: A model from `train` or `fit_loop`, in place of the bundled one. It brings its own method.
+    description: A model from `library`, `train` or `fit_loop`, in place of the bundled one. It brings its own method.
     type: [string, "null"]
     x-input: model
     default: null
   families:
-    description: Stockholm or structure files of your own families, each of three or more RNAs, to add to the model's profiles.
+    description: Stockholm or structure files of your own families, each of three or more RNAs, to add to the model's.
     type: array
     items: {type: string}
     x-input: train
@@ -81,7 +81,7 @@ properties:
     maximum: 100
     default: null
   window:
-    description: Longer RNAs are folded in overlapping windows of this many bases, and no pair spans more.
+    description: Longer RNAs are folded in overlapping windows of this many bases, and no pair outside a known family spans more.
     type: integer
     minimum: 50
     maximum: 5000

@@ -80,6 +80,16 @@ class Constraint:
         shifted = Constraint(forced - start, self.may_open[part], self.may_close[part], self.may_stay_unpaired[part])
         return shifted.keep_forced((start <= forced) & (forced < stop), had_partner=forced != UNPAIRED)
 
+    @classmethod
+    def free(cls, length: int) -> "Constraint":
+        return cls(unpaired_table(length), *np.ones((3, length), np.bool_))
+
+    def select(self, kept: NDArray[np.bool_], unpaired: NDArray[np.bool_]) -> "Constraint":
+        """The constraint on the `kept` bases alone. The `unpaired` ones and their forced partners stay unpaired."""
+        forced = restrict(np.where(unpaired | np.append(unpaired, False)[self.forced], UNPAIRED, self.forced), kept)
+        part = Constraint(forced, self.may_open[kept], self.may_close[kept], self.may_stay_unpaired[kept])
+        return part.keep_forced(forced != UNPAIRED, had_partner=((self.forced != UNPAIRED) | unpaired)[kept])
+
     def keep_forced(self, kept: NDArray[np.bool_], had_partner: NDArray[np.bool_]) -> "Constraint":
         """The constraint with only the `kept` bases' forced pairs. The others that had a partner pair with nothing."""
         released = had_partner & ~kept

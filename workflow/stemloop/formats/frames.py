@@ -25,6 +25,10 @@ _NAMES = (
     "nearest",
     "template",
     "file",
+    "accession",
+    "name",
+    "description",
+    "clan",
 )
 
 

@@ -13,9 +13,12 @@ from stemloop.runtime.errors import InputError
 
 LOOP_FORMAT, TVAE_FORMAT = "stemloop loop model", "stemloop tvae model"
 ENCODER_FORMAT, TASK_FORMAT, GEOMETRY_FORMAT = "stemloop encoder", "stemloop task model", "stemloop geometry network"
-VERSIONS = {LOOP_FORMAT: 1, TVAE_FORMAT: 2, ENCODER_FORMAT: 1, TASK_FORMAT: 1, GEOMETRY_FORMAT: 1}
+VERSIONS = {LOOP_FORMAT: 1, TVAE_FORMAT: 3, ENCODER_FORMAT: 1, TASK_FORMAT: 1, GEOMETRY_FORMAT: 1}
 # For a format and version, the keys that the next version added, with the values that keep a model as it was.
-_ADDED_AFTER: dict[tuple[str, int], dict[str, Any]] = {(TVAE_FORMAT, 1): {"encoder": None}}
+_ADDED_AFTER: dict[tuple[str, int], dict[str, Any]] = {
+    (TVAE_FORMAT, 1): {"encoder": None},
+    (TVAE_FORMAT, 2): {"model_families": []},
+}
 
 Tensors = dict[str, NDArray]
 

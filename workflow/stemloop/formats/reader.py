@@ -24,12 +24,21 @@ _LINES_TO_TELL_FORMAT = 1000
 _IDS_IN_WARNING = 10
 
 
+def _has_stockholm_marks(lines: Iterable[str]) -> bool:
+    return any(line.strip().upper().startswith(("# STOCKHOLM", "#=G")) for line in lines)
+
+
+def is_stockholm(path: Path) -> bool:
+    with located(path):
+        return _has_stockholm_marks(islice(read_lines(path), _LINES_TO_TELL_FORMAT))
+
+
 def _parse(lines: Iterator[str], suffix: str) -> Iterator[Record]:
     top = list(islice(lines, _LINES_TO_TELL_FORMAT))
     lines = chain(top, lines)
     head = [line.strip() for line in top if line.strip()]
     content = [line for line in head if not line.startswith(("#", "```"))]
-    if any(line.upper().startswith(("# STOCKHOLM", "#=G")) for line in head):
+    if _has_stockholm_marks(head):
         return read_stockholm(lines)
     is_fasta = not content or any(line.startswith(">") for line in content[:5])
     if not is_fasta and holds_probing_data(top, suffix):

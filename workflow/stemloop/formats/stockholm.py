@@ -3,10 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.records import Record, try_record
 from stemloop.runtime.errors import InputError, located
+
+
+class Family(NamedTuple):
+    accession: str  # such as RF00005; empty for a family that has only a name
+    name: str
+    description: str = ""
+    clan: str = ""
+
+    @property
+    def key(self) -> str:
+        """What its members have as their `family`."""
+        return self.accession or self.name
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.accession, self.name)))
 
 
 @dataclass
@@ -20,8 +36,10 @@ class _Alignment:
 
     def add(self, fields: list[str]) -> None:
         match fields:
-            case ["#=GF", "AC" | "ID" as tag, name, *_]:
+            case ["#=GF", "AC" | "ID" | "CL" as tag, name, *_]:
                 self.names[tag] = name
+            case ["#=GF", "DE", *words]:
+                self.names["DE"] = " ".join([*self.names.get("DE", "").split(), *words])
             case ["#=GC", "SS_cons", marks]:
                 self.consensus += marks
                 self.uses_in_block.clear()
@@ -31,8 +49,12 @@ class _Alignment:
                 self.uses_in_block[name] += 1
                 self.rows[name, self.uses_in_block[name]] += "".join(letters)
 
+    @property
+    def family(self) -> Family:
+        return Family(*(self.names.get(tag, "") for tag in ("AC", "ID", "DE", "CL")))
+
     def records(self) -> Iterator[Record]:
-        family = self.names.get("AC") or self.names.get("ID", "")
+        family = self.family.key
         self._join_blocks()
         with located(f"SS_cons of {family or 'the alignment'}"):
             consensus = parse_structure(self.consensus) if self.consensus else None
@@ -51,13 +73,18 @@ class _Alignment:
                         parts[name, 1] += parts.pop((name, use))
 
 
-def read_stockholm(lines: Iterable[str]) -> Iterator[Record]:
+def read_alignments(lines: Iterable[str]) -> Iterator[tuple[Family, list[Record]]]:
+    """Each alignment's family and rows."""
     alignment = _Alignment()
     for line in lines:
         if line.strip() == "//":
-            yield from alignment.records()
+            yield alignment.family, list(alignment.records())
             alignment = _Alignment()
         else:
             alignment.add(line.split())
     if alignment.rows:
         raise InputError("the alignment does not end with //, so the file may be cut short")
+
+
+def read_stockholm(lines: Iterable[str]) -> Iterator[Record]:
+    return (record for _, rows in read_alignments(lines) for record in rows)

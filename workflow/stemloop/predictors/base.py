@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,10 @@ from stemloop.formats.records import Reactivity
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import PairProbabilities
 
+if TYPE_CHECKING:
+    from stemloop.families.search import Hit
+    from stemloop.predictors.homology.domains import Domain
+
 UNSATISFIABLE = "no structure satisfies its constraint"
 
 
@@ -20,6 +24,7 @@ class Query:
     sequence: str
     reactivity: Reactivity | None = None
     constraint: Constraint | None = None  # its forced pairs are nested and canonical
+    domain: "Domain | None" = None  # if it is all of a known family's domain
 
     def window(self, start: int, stop: int) -> "Query":
         return Query(
@@ -28,12 +33,21 @@ class Query:
             None if self.constraint is None else self.constraint.window(start, stop),
         )
 
+    def select(self, kept: NDArray[np.bool_], unpaired: NDArray[np.bool_]) -> "Query":
+        """The `kept` bases alone, of which the `unpaired` ones pair with nothing."""
+        is_free = self.constraint is None and not unpaired[kept].any()
+        return Query(
+            np.frombuffer(self.sequence.encode(), np.uint8)[kept].tobytes().decode(),
+            None if self.reactivity is None else self.reactivity[kept],
+            None if is_free else (self.constraint or Constraint.free(len(kept))).select(kept, unpaired),
+        )
+
 
 @dataclass(frozen=True)
 class Ensemble:
     pairs: PairProbabilities
     samples: NDArray[np.int32]  # one pair table a row
-    families: tuple[str, ...] = ()  # whose profiles supported it, window by window; "" where none did
+    families: tuple[str, ...] = ()  # without a model, whose profiles fit it, window by window; "" where none did
 
 
 class Predictor(Protocol):
@@ -48,8 +62,13 @@ class Predictor(Protocol):
 
 
 @runtime_checkable
-class BatchPredictor(Protocol):
-    """A predictor whose second half is faster on many RNAs at once. `predict` is both halves on one."""
+class FamilyPredictor(Predictor, Protocol):
+    """A predictor that knows families. `predict` is `gather`, then `conclude`, which is faster on many RNAs."""
+
+    @property
+    def loop_model(self) -> Predictor | None: ...
+
+    def locate(self, query: Query) -> "tuple[list[Hit], list[Domain]]": ...
 
     def gather(self, query: Query, samples: int, seed: int) -> Any: ...
 

@@ -4,7 +4,7 @@ import logging
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
 from stemloop.formats.records import Reactivity, Record
-from stemloop.predictors.base import BatchPredictor, Ensemble, Query
+from stemloop.predictors.base import Ensemble, FamilyPredictor, Query
+from stemloop.predictors.domains import predict_with_domains
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import MemberProbabilities
 from stemloop.predictors.settings import FoldSettings
@@ -22,6 +23,9 @@ from stemloop.structure.decoders import Decoder, mea
 from stemloop.structure.ensembles import conformations, psdi
 from stemloop.structure.pairs import formable_part, to_dotbrackets
 from stemloop.structure.probabilities import PairProbabilities
+
+if TYPE_CHECKING:
+    from stemloop.families.search import Hit
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +55,8 @@ class Folded:
     base_confidence: NDArray[np.float64]
     base_entropy: NDArray[np.float64]
     psdi: float
-    supported_by: str  # the families whose profiles fit, "none", or "" from a method that has no profiles
+    supported_by: str  # the names of its families, "none", or "" from a method that knows no families
+    families: "list[Hit]"  # where each lies, in order of place
 
     @property
     def confidence(self) -> float:
@@ -127,7 +132,7 @@ class StructurePredictor:
         self.predictor = load_predictor(
             settings.method, settings.model, settings.families, settings.style, settings.device
         )
-        self._takes_batches = isinstance(self.predictor, BatchPredictor)
+        self._by_families = self.predictor if isinstance(self.predictor, FamilyPredictor) else None
         self.decoder = chosen_decoder(settings, self.predictor.decoder)
 
     def __call__(
@@ -135,26 +140,33 @@ class StructurePredictor:
     ) -> list[Folded]:
         """`advance` is told of the bases finished."""
         settings, predictor = self.settings, self.predictor
-        queries, ensembles, gathered = [], {}, {}
+        constraints, hits, ensembles, gathered = [], [], {}, {}
         for number, record in enumerate(records):
             with located(f"record {record.id!r}"):
+                length = len(record.sequence)
                 constraint = record.constraint and _within_reach(record.constraint, record.sequence, settings.window)
-                queries.append(query := Query(record.sequence, _usable_reactivity(record, settings), constraint))
+                query = Query(record.sequence, _usable_reactivity(record, settings), constraint)
                 # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
                 seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-                if self._takes_batches and len(record.sequence) <= settings.window:
-                    gathered[number] = cast(BatchPredictor, predictor).gather(query, settings.samples, seed)
-                    advance(len(record.sequence))
+                how = settings.window, settings.samples, seed, advance
+                found, domains = self._by_families.locate(query) if self._by_families else ([], [])
+                constraints.append(constraint)
+                hits.append(found)
+                is_one_piece = domains[0].stop - domains[0].start == length if domains else length <= settings.window
+                if self._by_families and is_one_piece:
+                    query = replace(query, domain=domains[0] if domains else None)
+                    gathered[number] = self._by_families.gather(query, settings.samples, seed)
+                    advance(length)
+                elif self._by_families and domains:
+                    ensembles[number] = predict_with_domains(self._by_families, query, domains, *how)
                 else:
-                    ensembles[number] = predict_in_windows(
-                        predictor, query, settings.window, settings.samples, seed, advance
-                    )
-        if gathered:
-            concluded = cast(BatchPredictor, predictor).conclude([*gathered.values()], settings.samples)
+                    ensembles[number] = predict_in_windows(predictor, query, *how)
+        if self._by_families and gathered:
+            concluded = self._by_families.conclude([*gathered.values()], settings.samples)
             ensembles.update(zip(gathered, concluded, strict=True))
-        return [self._decode(record, queries[k].constraint, ensembles[k]) for k, record in enumerate(records)]
+        return [self._decode(record, constraints[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
 
-    def _decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble) -> Folded:
+    def _decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
         with located(f"record {record.id!r}"):
             pairs = ensemble.pairs
             structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
@@ -163,7 +175,8 @@ class StructurePredictor:
                 pairs = _impose(record.constraint.forced, pairs, structures)
             structure, *samples = to_dotbrackets(structures)
         confidence, diversity = pairs.confidence(structures[0]), psdi(structures[1:])
-        support = "; ".join(dict.fromkeys(filter(None, ensemble.families))) or "none" * bool(ensemble.families)
+        names = [*(str(hit.family) for hit in hits), *filter(None, ensemble.families)]
+        support = "; ".join(dict.fromkeys(names)) or "none" * bool(ensemble.families)
         return Folded(
-            record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity, support
+            record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity, support, hits
         )

@@ -13,6 +13,7 @@ from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 
 if TYPE_CHECKING:
+    from stemloop.families.models import FamilyModels
     from stemloop.predictors.tvae.model import TvaeModel
 
 
@@ -45,11 +46,18 @@ def _prepared(path: Path, families: tuple[Path, ...], style: str, device: str, _
     from stemloop.models.devices import choose_device
 
     if families:
-        from stemloop.predictors.homology.families import library_from_files
+        from stemloop.predictors.homology.families import FamilyLibrary, library_from_files
 
-        model = model.with_profiles(library_from_files(families))
+        model = model.with_library(FamilyLibrary.join([model.library, library_from_files(families)]))
     model.network.to(choose_device(device))
     return replace(model, style=style)
+
+
+def load_family_models(model: str | Path | None) -> "FamilyModels":
+    """The models by which a TVAE, or the bundled one, finds families. This imports no PyTorch."""
+    from stemloop.predictors.homology.storage import models_from_parts
+
+    return models_from_parts(*read_model(_model_path("tvae", model), TVAE_FORMAT))
 
 
 def _model_path(method: str, model: str | Path | None) -> Path:

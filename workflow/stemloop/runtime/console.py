@@ -19,6 +19,10 @@ from stemloop.runtime.errors import ERROR_PREFIX, PREFIX
 _SCHEDULING = ("-c", "--cores", "-j", "--jobs", "--profile", "--workflow-profile", "-e", "--executor")
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
 _TOTAL = re.compile(r"total +(\d+)$")
+# What Snakemake says at every start: its banner, with a list of facts below it, and what it is about to do.
+_ROUTINE = re.compile(
+    r"SNAKEMAKE$|=+$|  [A-Z][\w ()]+: |Using workflow specific|Assuming unre|host:|Building DAG|Updating check"
+)
 _LINES_OF_CAUSE = 15
 _POLL_SECONDS = 0.1
 
@@ -88,7 +92,7 @@ def run_workflow(arguments: Sequence[str]) -> int:
     if process.returncode and causes:
         shown = causes
     elif not has_jobs:
-        shown = [line for line in lines if not line.startswith(("Using workflow specific", "Assuming unre", "host:"))]
+        shown = [line for line in lines if not _ROUTINE.match(line)]
     else:
         shown = lines[-_LINES_OF_CAUSE:] if process.returncode else []
     print(*shown, *[f"Full log: {path}"] * has_jobs, sep="\n", file=sys.stderr)

@@ -14,7 +14,7 @@ _NOBODYS = {".DS_Store", "Thumbs.db"}  # file browsers leave these
 
 def _is_ours(job_or_rule: Any) -> bool:
     """A workflow that takes ours as a module has rules of its own too."""
-    return job_or_rule.params.get("script") == "step.py"
+    return {"step", "code", "command"} <= {*job_or_rule.params.keys()}
 
 
 def _jobs_to_run(dag: Any) -> list[Any]:
@@ -50,11 +50,10 @@ def _refuse_inputs(workflow: Any, doomed: list[Any], given: Mapping[Path, str]) 
     outputs = [Path(output) for rule in workflow.rules if _is_ours(rule) for output in rule.output]
     real, spelt = {Path(output).resolve() for output in doomed}, set(doomed)
     own = {name: {path.resolve() for path in outputs if name in path.parts} for name in set(given.values())}
-    for source in {*given, *(Path(file) for job in workflow.dag.jobs for file in job.input)}:
-        if section := next((given[path] for path in (source, *source.parents) if path in given), None):
-            places = {(path := source.resolve()), *path.parents}
-            if places & own[section] or (places & real and str(source) not in spelt):
-                raise InputError(f"{source} is an input, and this run would replace it; copy it out of results/")
+    for source, section in given.items():
+        places = {(path := source.resolve()), *path.parents}
+        if places & own[section] or (places & real and str(source) not in spelt):
+            raise InputError(f"{source} is an input, and this run would replace it; copy it out of results/")
 
 
 def refuse_to_lose_files(workflow: Any, given: Mapping[Path, str]) -> None:

@@ -94,7 +94,10 @@ class Plan:
             if source.suffixes is None or entry in self._products:
                 yield entry
             else:
-                yield from map(str, files_in([Path(entry)], source.suffixes, quiet=True))
+                files = files_in([Path(entry)], source.suffixes, quiet=True)
+                if section := self.given.get(Path(entry)):
+                    self.given |= dict.fromkeys(files, section)
+                yield from map(str, files)
 
     def files(self, *sources: Source) -> list[str]:
         """The files behind the sources, looking into folders."""

@@ -14,7 +14,7 @@ from stemloop.runtime.sources import Source
 # Inputs that no function takes: the files that its options name, and those that must only come first.
 UNPASSED_INPUTS = ("sources", "after")
 # What the runtime knows of any step. A function takes those that it needs.
-CONTEXT = ("step", "script", "about", "code", "threads", "sample")
+CONTEXT = ("step", "command", "about", "code", "threads", "sample")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def named_values(*groups: Any) -> dict[str, Any]:
     """The entries of a rule's input, output and params. Each needs a name, and one of its own."""
     values: dict[str, Any] = {}
     for group in groups:
-        for name, value in group._allitems():
+        for name, value in group.items() if isinstance(group, dict) else group._allitems():
             if name is None or name in values:
                 raise TypeError(f"{value} needs a name that the rule gives to nothing else")
             values[name] = value

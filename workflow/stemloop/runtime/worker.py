@@ -1,17 +1,17 @@
 """Running one rule's step inside its job, and bringing its error back to the user."""
 
+import json
 import logging
 import sys
 import time
 from contextlib import nullcontext
-from typing import Any
 
 from stemloop import __version__
 from stemloop.runtime.errors import ERROR_PREFIX, PREFIX, InputError, located
 from stemloop.runtime.files import LOGS
 from stemloop.runtime.parallel import set_up_process
 from stemloop.runtime.programs import find_own_programs
-from stemloop.runtime.steps import call, named_values
+from stemloop.runtime.steps import call
 
 log = logging.getLogger(__name__)
 
@@ -26,25 +26,27 @@ def _start_log(path: str) -> None:
     logging.getLogger().addHandler(console)
 
 
-def run_step(job: Any) -> None:
-    """`job` is the `snakemake` object of a rule's script."""
-    _start_log(job.log[0])
-    log.info("stemloop %s, rule %s", __version__, job.rule)
+def run_step(rule: str, threads: int, log_path: str, call_json: str) -> None:
+    described = json.loads(call_json)
+    given = described["given"] | {"threads": threads}
+    _start_log(log_path)
+    log.info("stemloop %s, rule %s", __version__, rule)
     started = time.monotonic()
     find_own_programs()
     set_up_process()
     try:
-        given = named_values(job.input, job.output, job.params) | {"threads": job.threads}
         with located(f"sample {given['sample']!r}") if "sample" in given else nullcontext():
-            call(job.params.step, given)
+            call(given["step"], given)
     except (InputError, OSError) as error:
         has_no_path = isinstance(error, OSError) and not error.filename
-        log.error("%s%s%s", ERROR_PREFIX, error, f", while writing {', '.join(job.output)}" if has_no_path else "")
+        log.error(
+            "%s%s%s", ERROR_PREFIX, error, f", while writing {', '.join(described['outputs'])}" if has_no_path else ""
+        )
         sys.exit(1)
     except Exception as error:
-        log.exception("%s%s failed with %r", ERROR_PREFIX, job.rule, error)
+        log.exception("%s%s failed with %r", ERROR_PREFIX, rule, error)
         sys.exit(1)
-    log.info("%s took %.1f s", job.rule, time.monotonic() - started)
+    log.info("%s took %.1f s", rule, time.monotonic() - started)
 
 
 def errors_since(start: float) -> list[str]:

@@ -16,3 +16,4 @@ class FoldTables(Files):
     conformations: Path = Path("conformations.tsv")
     bases: Path = Path("bases.tsv")
     pairs: Path = Path("pairs.tsv")
+    families: Path = Path("families.tsv")

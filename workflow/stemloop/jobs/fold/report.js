@@ -23,7 +23,11 @@ function drawAlong(rna, pairs, confidence) {
 function show(rna) {
   const pairs = pairsOf(rna.structure), confidence = unpack(rna.baseConfidence);
   byId("name").textContent = rna.id;
-  byId("support").textContent = rna.supported_by === "none" ? "No known family supports this structure, so trust it less." : rna.supported_by && `Supported by the family ${rna.supported_by}.`;
+  const support = rna.families.length ? "Known families in it, with their positions:" : `Supported by the family ${rna.supported_by}.`;
+  byId("support").textContent = rna.supported_by === "none" ? "No known family supports this structure, so trust it less." : rna.supported_by && support;
+  byId("families").replaceChildren(...rna.families.map((hit) => html("li", {},
+    `${hit.start}–${hit.end}: ${`${hit.accession} ${hit.name}`.trim()}${hit.description && ` (${hit.description})`}, E-value ${hit.evalue}` +
+    (hit.coverage < 0.8 ? `, ${Math.round(100 * hit.coverage)}% of the family` : ""))));
   const picture = drawStructure(rna, (k) => LEVELS[levelOf(confidence[k])][2], (k) => `${confidence[k]}%`);
   byId("drawing").replaceChildren(picture);
   byId("closer").onclick = () => picture.look?.(1.6);
@@ -43,4 +47,4 @@ table(byId("rnas"), DATA.rnas, [
   { key: "entropy", label: "Entropy", format: fixed(2), help: "The mean entropy of a base, in bits" },
   { key: "psdi", label: "PSDI", format: fixed(1), help: "The mean number of pairs by which two samples differ" },
   { key: "conformations", label: "Forms", format: whole, help: "Distinct conformations among the samples" },
-], { pageSize: 8, searchText: (rna) => `${rna.id}\n${rna.supported_by}\n${rna.sequence}\n${rna.sequence.replaceAll("U", "T")}`, onChoose: show });
+], { pageSize: 8, searchText: (rna) => `${rna.id}\n${rna.supported_by}\n${column(rna.families, "description")}\n${rna.sequence}\n${rna.sequence.replaceAll("U", "T")}`, onChoose: show });

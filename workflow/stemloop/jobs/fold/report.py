@@ -47,6 +47,10 @@ def write_report(report: Path, record: Path, tables: FoldTables) -> None:
         if int(row["rank"]) <= _CONFORMATIONS_SHOWN:
             commonest[row["id"]].append((float(row["share"]), row["structure"]))
 
+    families = defaultdict(list)
+    for row in takewhile(lambda row: row["id"] in shown_ids, read_result_rows(tables.families)):
+        families[row.pop("id")].append(row)
+
     rnas: list[dict[str, Any]] = []
     start = 0
     for row in rows:
@@ -59,6 +63,7 @@ def write_report(report: Path, record: Path, tables: FoldTables) -> None:
                 "baseEntropy": packed(entropy[start:stop], "u1"),
                 "layout": layout(row["structure"]),
                 "commonest": commonest[row["id"]],
+                "families": families[row["id"]],
             }
         )
         start = stop

@@ -1,5 +1,6 @@
 """The tables that `fold` writes, and the structure files made from them."""
 
+from typing import TYPE_CHECKING
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -13,6 +14,9 @@ from stemloop.formats.pairlists import format_bpseq, format_ct
 from stemloop.formats.tables import read_result_rows, text_cell
 from stemloop.jobs.fold.files import FoldTables
 from stemloop.predictors.folding import Folded
+
+if TYPE_CHECKING:
+    from stemloop.families.search import Hit
 
 COLUMNS = {
     "structures.tsv": (
@@ -30,6 +34,7 @@ COLUMNS = {
     "conformations.tsv": ("id", "rank", "share", "structure"),
     "bases.tsv": ("id", "position", "base", "confidence", "entropy"),
     "pairs.tsv": ("id", "i", "j", "probability"),
+    "families.tsv": ("id", "start", "end", "accession", "name", "description", "evalue", "score", "coverage"),
 }
 
 # Looking a number up is several times as fast as formatting it. No entropy reaches 16 bits.
@@ -38,6 +43,11 @@ _THOUSANDTHS = np.array([f"{k / 1000:.3f}" for k in range(16_000)], object)
 
 def _decimals(values: NDArray[np.float64]) -> list[str]:
     return _THOUSANDTHS[(values * 1000 + 0.5).astype(np.intp)].tolist()
+
+
+def _hit_cells(hit: "Hit") -> str:
+    texts = "\t".join(map(text_cell, (hit.family.accession, hit.family.name, hit.family.description)))
+    return f"{hit.start + 1}\t{hit.stop}\t{texts}\t{hit.evalue:.2g}\t{hit.score:.1f}\t{hit.coverage:.2f}"
 
 
 def format_rows(folded: Folded, min_probability: float) -> tuple[str, ...]:
@@ -55,6 +65,7 @@ def format_rows(folded: Folded, min_probability: float) -> tuple[str, ...]:
         "".join([f"{name}\t{k}\t{share:.6g}\t{structure}\n" for k, (structure, share) in enumerate(distinct, 1)]),
         "".join([f"{name}\t{k}\t{base}\t{sure}\t{bits}\n" for k, (base, sure, bits) in enumerate(bases, 1)]),
         "".join([f"{name}\t{i}\t{j}\t{p}\n" for i, j, p in pair_rows]),
+        "".join([f"{name}\t{_hit_cells(hit)}\n" for hit in folded.families]),
     )
 
 

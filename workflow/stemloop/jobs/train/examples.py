@@ -11,7 +11,8 @@ from stemloop.formats.reader import read_structures
 from stemloop.formats.records import Record
 from stemloop.jobs.train.options import ExampleOptions
 from stemloop.paths import BUNDLED_MODELS
-from stemloop.predictors.homology.library import EMPTY, ProfileLibrary, build_library
+from stemloop.predictors.homology.estimation import build_library
+from stemloop.predictors.homology.library import EMPTY, ProfileLibrary
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
 from stemloop.predictors.loading import load_model, load_tvae
 from stemloop.predictors.tvae.candidates import Evidence

@@ -1,6 +1,6 @@
-"""A library of profiles. Each is estimated from three or more related RNAs, and holds none of their sequences."""
+"""A library of profiles. Each describes a few closely related RNAs; `estimation` makes them."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -10,26 +10,16 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from stemloop.formats.alphabet import Bases, encode
+from stemloop.formats.alphabet import Bases
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.formats.records import Record
 from stemloop.predictors.homology.alignment import (
-    GAP_OPENING,
-    SUBSTITUTION,
-    UNALIGNED,
     Columns,
-    align,
-    columns_of,
-    realign,
-    states_of,
 )
-from stemloop.predictors.homology.relatives import Relatives
 
-FEWEST_MEMBERS = 3  # different sequences, so that no profile gives one RNA away
-_MOST_MEMBERS = 12
-_CLOSE = 0.68  # a relative of lower identity joins only to make up the fewest members
-_COVERED = 0.78  # a relative of this identity needs no profile of its own
 _LENGTH_RATIO = 1.5  # profiles longer or shorter than the RNA by more than this factor are not searched
+LONGEST_SCREENED = (
+    800  # columns; the screen's scores must fit 16 bits, so a longer profile is reached through its family
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +46,43 @@ class ProfileLibrary:
     def arrays(self) -> Mapping[str, NDArray]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "families"}
 
+    def take(self, profiles: Sequence[int], spans: Sequence[tuple[int, int]] | None = None) -> "ProfileLibrary":
+        """Some of the profiles, each whole or cut to a span of its columns."""
+        numbers = np.array(profiles, np.int64)
+        first, stop = (
+            (0 * numbers, self.lengths[numbers]) if spans is None else np.array(spans, np.int64).reshape(-1, 2).T
+        )
+        lengths = (stop - first).astype(np.int32)
+        columns = np.repeat(self.starts[numbers] + stop - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        partner = self.partner[columns] - np.repeat(first, lengths)
+        is_paired = (partner >= 0) & (partner < np.repeat(lengths, lengths))
+        return ProfileLibrary(
+            self.emission[:, columns],
+            self.state[:, columns],
+            self.gap[:, columns],
+            np.where(is_paired, partner, UNPAIRED).astype(np.int16),
+            self.share[columns] * is_paired,
+            lengths,
+            self.is_complete[numbers],
+            [self.families[number] for number in numbers],
+        )
+
+    @cached_property
+    def of_family(self) -> Mapping[str, list[int]]:
+        numbers = defaultdict(list)
+        for number, family in enumerate(self.families):
+            numbers[family].append(number)
+        return dict(numbers)
+
+    @cached_property
+    def _consensus_text(self) -> bytes:
+        a, c, g, u = self.emission  # several times as fast as argmax
+        return np.where(np.maximum(g, u) > np.maximum(a, c), np.uint8(2) + (u > g), c > a).tobytes()
+
+    def consensus(self, profile: int) -> bytes:
+        """Its likeliest bases, coded as in `Bases`."""
+        return self._consensus_text[self.starts[profile] : self.starts[profile + 1]]
+
     @cached_property
     def columns(self) -> Columns:
         return Columns(
@@ -69,8 +96,8 @@ class ProfileLibrary:
     @cached_property
     def _by_length(self) -> tuple[NDArray[np.int64], NDArray[np.int32], list[bytes]]:
         order = np.argsort(self.lengths, kind="stable")
-        text = self.emission.argmax(axis=0).astype(np.uint8).tobytes()
-        return order, self.lengths[order], [text[self.starts[k] : self.starts[k + 1]] for k in order]
+        text, starts = self._consensus_text, self.starts.tolist()
+        return order, self.lengths[order], [text[starts[k] : starts[k + 1]] for k in order.tolist()]
 
     @cached_property
     def _numbered_families(self) -> tuple[dict[str, int], NDArray[np.int64]]:
@@ -80,7 +107,9 @@ class ProfileLibrary:
     def shortlist(self, bases: Bases, count: int, hidden: Collection[str] = ()) -> NDArray[np.int64]:
         """The profiles whose consensus is most like the RNA, shortest first, without the `hidden` families."""
         order, lengths, consensus = self._by_length
-        low, high = np.searchsorted(lengths, [len(bases) / _LENGTH_RATIO, len(bases) * _LENGTH_RATIO + 1])
+        low, high = np.searchsorted(
+            lengths, [len(bases) / _LENGTH_RATIO, min(len(bases) * _LENGTH_RATIO, LONGEST_SCREENED) + 1]
+        )
         profiles, consensus = order[low:high], consensus[low:high]
         (identity,) = cdist([bases.tobytes()], consensus, scorer=Indel.normalized_similarity, dtype=np.float32)
         if hidden:
@@ -102,84 +131,3 @@ EMPTY = ProfileLibrary(
     is_complete=np.zeros(0, np.bool_),
     families=[],
 )
-
-
-def estimate_profile(members: Sequence[Record], family: str) -> ProfileLibrary:
-    """The first member gives the columns, and the others are aligned to it."""
-    centre = members[0]
-    assert centre.structure is not None
-    length = len(centre.sequence)
-    columns = columns_of(encode(centre.sequence), centre.structure)
-    bases = np.zeros((5, length))
-    states = np.zeros((2, length))
-    gaps = np.zeros((2, length))
-    votes = Counter[tuple[int, int]]()
-    centre_partner = centre.structure.astype(np.int16)
-    certain = np.full(length, 16, np.uint8)
-    for member in members:
-        assert member.structure is not None
-        own = encode(member.sequence)
-        own_states = states_of(member.structure)
-        affinity = (member.structure[:, None] == np.arange(len(own))).astype(np.float32)
-        base_of = align(own, own_states, columns, 0, length)[1]
-        base_of = realign(own, own_states, affinity, columns, 0, centre_partner, certain, base_of)[1]
-        aligned = np.flatnonzero(base_of != UNALIGNED)
-        bases[own[base_of[aligned]], aligned] += 1
-        states[:, aligned] += own_states[:, base_of[aligned]]
-        gaps[0, aligned[:-1][np.diff(aligned) > 1] + 1] += 1
-        gaps[1, aligned[:-1][np.diff(base_of[aligned]) > 1]] += 1
-        column_of = np.full(len(own) + 1, UNPAIRED)
-        column_of[base_of[aligned]] = aligned
-        votes.update(
-            (i, j)
-            for i, j in zip(aligned.tolist(), column_of[member.structure[base_of[aligned]]].tolist(), strict=True)
-            if i < j
-        )
-
-    depth = np.maximum(bases.sum(axis=0), 1)
-    partner = np.full(length, UNPAIRED, np.int16)
-    share = np.zeros(length, np.uint8)
-    for (i, j), count in votes.most_common():
-        if partner[i] == partner[j] == UNPAIRED:
-            partner[[i, j]] = j, i
-            share[[i, j]] = round(16 * count / min(depth[i], depth[j]))
-    # Each base seen lends weight to those that tend to replace it, which smooths the few counts.
-    emission = 20 * np.log(np.maximum(np.exp(SUBSTITUTION.T / 20) @ (bases / depth), 0.4))
-    emission *= 1 - 0.2 * share / 16  # paired bases change together, and more freely
-    emission[:, bases.sum(axis=0) < 2] = 0  # a column of one member would be that member's sequence
-    nearby_gaps = np.array([np.convolve(row, [0.3, 0.6, 1, 0.6, 0.3])[2:-2] for row in gaps]) / len(members)
-    gap = GAP_OPENING * (0.9 - 0.5 * np.minimum(3 * nearby_gaps, 1) ** 0.5)
-    return ProfileLibrary(
-        emission.round().astype(np.int8),
-        (16 * states / depth).round().astype(np.uint8),
-        gap.round().astype(np.uint8),
-        partner,
-        share,
-        np.array([length], np.int32),
-        np.array([centre.style != "core"]),
-        [family],
-    )
-
-
-def build_library(
-    records: Sequence[Record], relatives: Sequence[Relatives], allowed: NDArray[np.bool_]
-) -> ProfileLibrary:
-    """Profiles from the allowed RNAs, the best connected first, until each that has two relatives is covered."""
-    is_core = np.array([record.style == "core" for record in records], np.bool_)
-    usable = [allowed[kin.others] & (is_core[kin.others] == is_core[number]) for number, kin in enumerate(relatives)]
-    closeness = [kin.similarity[kept][:_MOST_MEMBERS].sum() for kin, kept in zip(relatives, usable, strict=True)]
-    is_covered = ~allowed
-    profiles = []
-    for centre in np.argsort(-np.array(closeness), kind="stable"):
-        others, similarity = (values[usable[centre]] for values in vars(relatives[centre]).values())
-        if is_covered[centre]:
-            continue
-        # Copies of one sequence count once, so that no profile is a single RNA.
-        members = {records[centre].sequence: records[centre]}
-        for other, value in zip(others, similarity, strict=True):
-            if len(members) < (_MOST_MEMBERS if value >= _CLOSE else FEWEST_MEMBERS):
-                members.setdefault(records[other].sequence, records[other])
-        if len(members) >= FEWEST_MEMBERS:
-            profiles.append(estimate_profile([*members.values()], records[centre].family))
-            is_covered[others[similarity >= _COVERED]] = True
-    return ProfileLibrary.join(profiles)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from stemloop.formats.alphabet import encode
 from stemloop.formats.records import Record
 from stemloop.predictors.homology.alignment import align, columns_of, states_of
 
+_LONGEST_ALIGNED = 800  # bases; aligning longer RNAs is slow, so those of two named families are taken as unrelated
 _NEIGHBOURS = 30  # the most similar RNAs, which alone can be relatives
 _BLOCK = 200  # RNAs compared at once, which bounds the matrix of identities
 _LENGTH_RATIO = 1.35  # RNAs longer or shorter than a block's by more than this factor are not compared
@@ -48,20 +51,25 @@ def find_relatives(records: Sequence[Record], threads: int) -> list[Relatives]:
     order = np.argsort([len(record.sequence) for record in records], kind="stable")
     texts = [annotated_text(records[k]) for k in order]
     lengths = np.array([len(text) for text in texts])
-    found = {}
-    for start in range(0, len(texts), _BLOCK):
-        block = texts[start : start + _BLOCK]
-        low, high = np.searchsorted(lengths, [len(block[0]) / _LENGTH_RATIO, len(block[-1]) * _LENGTH_RATIO + 1])
-        rows = cdist(block, texts[low:high], scorer=Indel.normalized_similarity, dtype=np.float32, workers=threads)
-        for number, row in zip(order[start:], rows, strict=False):
-            nearest = np.argpartition(-row, min(_NEIGHBOURS, len(row) - 1))[: _NEIGHBOURS + 1]
-            nearest = nearest[np.lexsort((nearest, -row[nearest]))]
-            nearest = nearest[order[low + nearest] != number]
-            others = order[low + nearest]
-            family = records[number].family
-            is_relative = np.array([bool(family) and records[k].family == family for k in others], np.bool_)
-            is_relative[~is_relative] = _aligns_well(records[number], [records[k] for k in others[~is_relative]])
-            found[number] = Relatives(others[is_relative], row[nearest[is_relative]])
+
+    def relatives_of(number: int, low: int, row: NDArray[np.float32]) -> Relatives:
+        nearest = np.argpartition(-row, min(_NEIGHBOURS, len(row) - 1))[: _NEIGHBOURS + 1]
+        nearest = nearest[np.lexsort((nearest, -row[nearest]))]
+        nearest = nearest[order[low + nearest] != number]
+        others, record = order[low + nearest], records[number]
+        is_named = np.array([bool(record.family and records[k].family) for k in others], np.bool_)
+        is_relative = is_named & np.array([records[k].family == record.family for k in others], np.bool_)
+        is_open = ~is_named if len(record.sequence) > _LONGEST_ALIGNED else ~is_relative
+        is_relative[is_open] = _aligns_well(record, [records[k] for k in others[is_open]])
+        return Relatives(others[is_relative], row[nearest[is_relative]])
+
+    found: dict[int, Relatives] = {}
+    with ThreadPoolExecutor(threads) as pool:  # the alignments run without the interpreter's lock
+        for start in range(0, len(texts), _BLOCK):
+            block, numbers = texts[start : start + _BLOCK], order[start : start + _BLOCK].tolist()
+            low, high = np.searchsorted(lengths, [len(block[0]) / _LENGTH_RATIO, len(block[-1]) * _LENGTH_RATIO + 1])
+            rows = cdist(block, texts[low:high], scorer=Indel.normalized_similarity, dtype=np.float32, workers=threads)
+            found.update(zip(numbers, pool.map(relatives_of, numbers, repeat(low), rows), strict=True))
     return [found[number] for number in range(len(records))]
 
 

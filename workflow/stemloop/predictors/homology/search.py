@@ -83,6 +83,16 @@ def _project_onto(
     return Hits(profiles[order], scores[order], partners[order], shares[order], matches[order])
 
 
+def _states(pairing: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)
+
+
+def project(bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary, profiles: NDArray[np.int64]) -> Hits:
+    """The hits of just those profiles."""
+    tables = (library.columns, library.starts, library.partner, library.share)
+    return _project_onto(bases, _states(pairing), np.sqrt(pairing + pairing.T), profiles, *tables)
+
+
 def search(
     bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary, hidden: Collection[str] = ()
 ) -> tuple[Hits, float]:
@@ -90,10 +100,8 @@ def search(
 
     `pairing` is [i, j]: the loop model's probabilities, above the diagonal.
     """
-    states = np.stack((pairing.sum(axis=1), pairing.sum(axis=0))).astype(np.float64)
     profiles = library.shortlist(bases, _SCREENED, hidden)
-    rough = screen(bases, states, library.columns, library.starts[profiles], library.lengths[profiles])
+    rough = screen(bases, _states(pairing), library.columns, library.starts[profiles], library.lengths[profiles])
     order = np.argsort(-rough, kind="stable")
     lead = rough[order[0]] - rough[order[len(order) // 4]] if len(order) else 0.0
-    tables = (library.columns, library.starts, library.partner, library.share)
-    return _project_onto(bases, states, np.sqrt(pairing + pairing.T), profiles[order[:_ALIGNED]], *tables), lead
+    return project(bases, pairing, library, profiles[order[:_ALIGNED]]), lead

@@ -10,11 +10,12 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from stemloop.families.models import NO_MODELS, FamilyModels
 from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
 from stemloop.predictors.base import Query
 from stemloop.predictors.homology.library import ProfileLibrary
-from stemloop.predictors.homology.search import Hits, search
+from stemloop.predictors.homology.search import Hits, project, search
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.runtime.jit import kernel
 from stemloop.structure.decoders import mea
@@ -81,6 +82,7 @@ SUPPORT_FEATURES = len(SupportFeature)
 # About one in ten RNAs of held-out families has a profile that scores above this line.
 _CHANCE_SCORE = 85
 _CHANCE_SCORE_PER_BASE = 0.35
+_LEAD_OF_A_RELATIVE = 0.7  # of its score; stands in where the best profile was not screened
 
 # The hits are averaged under three weightings.
 _BEST_HITS = 0
@@ -128,6 +130,7 @@ class Evidence:
     loop_model: LoopModel | None
     library: ProfileLibrary
     take_all: bool
+    models: FamilyModels = NO_MODELS  # by which the families of `library` are found within an RNA
 
 
 @dataclass(frozen=True)
@@ -305,11 +308,27 @@ def _support(hits: Hits, lead: float, length: int, is_complete: NDArray[np.bool_
 
 
 def find_candidates(
-    sequence: str, loops: LoopEvidence, library: ProfileLibrary, take_all: bool, hidden: Collection[str] = ()
+    sequence: str,
+    loops: LoopEvidence,
+    library: ProfileLibrary,
+    take_all: bool,
+    hidden: Collection[str] = (),
+    further: ProfileLibrary | None = None,
 ) -> Candidates:
-    """Search the library, select pairs and describe them. `hidden` names families whose profiles are passed over."""
+    """Search the library, select pairs and describe them.
+
+    `hidden` names families whose profiles are passed over. The `further` profiles are always aligned.
+    """
     bases = encode(sequence)
     hits, lead = search(bases, loops.first, library, hidden)
+    if further:
+        library = ProfileLibrary.join([library.take(hits.profiles.tolist()), further])
+        hits = project(bases, loops.first, library, np.arange(len(library.families)))
+        lead = max(lead, _LEAD_OF_A_RELATIVE * hits.scores[0])
+    if len(bases) > _LONGEST_LENGTH and further:
+        # The network never saw such scores, so it gets those of a shorter RNA that fits as well.
+        scale = _LONGEST_LENGTH / len(bases)
+        hits, lead = hits._replace(scores=scale * hits.scores), scale * lead
     is_complete = library.is_complete[hits.profiles]
     gaps = hits.scores - hits.scores[:1]
     weights = np.exp(gaps / np.array(_SCORE_DECAY)[:, None])
@@ -324,7 +343,7 @@ def find_candidates(
         j,
         _describe_pairs(bases, loops.first, loops.second, projected, i, j).astype(np.float16),
         _describe_bases(loops, hits, weights, projected, free),
-        _support(hits, lead, len(sequence), is_complete),
+        _support(hits, lead, min(len(bases), _LONGEST_LENGTH) if further else len(bases), is_complete),
         library.families[hits.profiles[0]] if len(hits.profiles) else "",
         float(hits.scores[0]) if len(hits.profiles) else 0.0,
     )

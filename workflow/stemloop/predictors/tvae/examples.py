@@ -12,7 +12,8 @@ from stemloop.formats.alphabet import CAN_PAIR, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
 from stemloop.predictors.base import Query
-from stemloop.predictors.homology.library import ProfileLibrary, build_library
+from stemloop.predictors.homology.estimation import build_library
+from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.relatives import Relatives
 from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence
 from stemloop.runtime.parallel import ordered_map

@@ -1,6 +1,6 @@
 """A trained TVAE with its profiles and its loop model: the predictor, and its file."""
 
-import zlib
+from stemloop.predictors.tvae.completion import completed, rests_on_consensus
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from isal import isal_zlib
 
+from stemloop.families.overlaps import best_hits
+from stemloop.families.search import Hit, search
+from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint
 from stemloop.formats.model_file import TVAE_FORMAT, Tensors, below, grouped, write_model
 from stemloop.models.devices import device_of, load_weights, weights_of
@@ -19,7 +21,9 @@ from stemloop.models.settings import Architecture
 from stemloop.models.training import use_one_thread
 from stemloop.models.tvae import Batch, Encoding, Tvae
 from stemloop.predictors.base import Ensemble, Query
-from stemloop.predictors.homology.library import EMPTY, ProfileLibrary
+from stemloop.predictors.homology.domains import Domain, find_domains
+from stemloop.predictors.homology.families import FamilyLibrary
+from stemloop.predictors.homology.storage import library_from_parts, library_parts
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.calibration import Calibration
@@ -31,6 +35,7 @@ from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabili
 
 _BASES_DECODED_AT_ONCE = 4000
 _SAMPLE_PHI = -1.0
+MOST_EVALUE = 0.01  # of a family in one RNA, so about one unrelated RNA in a hundred is credited to one
 
 
 def _allowed(candidates: Candidates, constraint: Constraint | None) -> Candidates:
@@ -42,25 +47,24 @@ def _allowed(candidates: Candidates, constraint: Constraint | None) -> Candidate
     return replace(candidates, i=i[kept], j=j[kept], of_pairs=candidates.of_pairs[kept])
 
 
+def _holds_its_pairs(constraint: Constraint, domain: Domain, length: int) -> bool:
+    """Whether each of its bases that must pair has a forced partner within it."""
+    own = slice(domain.start, domain.stop)
+    partners = constraint.forced[own][~constraint.may_stay_unpaired[own]]
+    return domain.stop - domain.start == length or bool(((domain.start <= partners) & (partners < domain.stop)).all())
+
+
 def _certainly_paired(pairs: PairProbabilities, required: np.ndarray) -> PairProbabilities:
     """Scale up the pairs of bases that must pair, at the cost of their rivals."""
     gain = np.where(required, 1 / np.maximum(pairs.sum_by_base(pairs.p), 1e-12), 1)
     return replace(pairs, p=pairs.p * np.maximum(gain[pairs.i], gain[pairs.j])).capped()
 
 
-def _deflated(array: np.ndarray) -> np.ndarray:
-    return np.frombuffer(zlib.compress(array.tobytes()), np.uint8)
-
-
-def _inflated(stored: np.ndarray, like: np.ndarray) -> np.ndarray:
-    return np.frombuffer(bytearray(isal_zlib.decompress(stored.tobytes())), like.dtype).reshape(*like.shape[:-1], -1)
-
-
 class Gathered(NamedTuple):
     """What is known of an RNA before the network runs."""
 
     candidates: Candidates
-    constraint: Constraint | None
+    query: Query
     loop_samples: np.ndarray | None
     seed: int
 
@@ -76,10 +80,25 @@ class TvaeModel:
     notes: dict[str, Any] = field(default_factory=dict)
     style: str = "complete"
 
-    def with_profiles(self, library: ProfileLibrary) -> "TvaeModel":
-        return replace(
-            self, evidence=replace(self.evidence, library=ProfileLibrary.join([self.evidence.library, library]))
-        )
+    @property
+    def library(self) -> FamilyLibrary:
+        return FamilyLibrary(self.evidence.models, self.evidence.library)
+
+    @property
+    def loop_model(self) -> LoopModel | None:
+        return self.evidence.loop_model
+
+    def with_library(self, library: FamilyLibrary) -> "TvaeModel":
+        return replace(self, evidence=replace(self.evidence, library=library.profiles, models=library.models))
+
+    def locate(self, query: Query) -> tuple[list[Hit], list[Domain]]:
+        """The families in the RNA, and the stretches to fold apart. No such stretch cuts a forced pair."""
+        bases = encode(query.sequence)
+        hits = best_hits(search(bases, self.evidence.models, MOST_EVALUE))
+        domains = find_domains(bases, hits, self.evidence.library, frees_tails=self.style == "complete")
+        if query.constraint is not None:
+            domains = [domain for domain in domains if _holds_its_pairs(query.constraint, domain, len(bases))]
+        return hits, domains
 
     def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
         """[draw, pair]"""
@@ -107,8 +126,10 @@ class TvaeModel:
 
     def gather(self, query: Query, samples: int, seed: int) -> Gathered:
         loops = loop_evidence(self.evidence.loop_model, query, samples, seed)
-        candidates = find_candidates(query.sequence, loops, self.evidence.library, self.evidence.take_all)
-        return Gathered(_allowed(candidates, query.constraint), query.constraint, loops.samples, seed)
+        candidates = find_candidates(
+            query.sequence, loops, self.evidence.library, self.evidence.take_all, further=query.domain.profiles if query.domain else None
+        )
+        return Gathered(_allowed(candidates, query.constraint), query, loops.samples, seed)
 
     def conclude(self, gathered: Sequence[Gathered], samples: int) -> list[Ensemble]:
         rnas, seeds = [rna.candidates for rna in gathered], [rna.seed for rna in gathered]
@@ -117,8 +138,10 @@ class TvaeModel:
         return [self._ensemble(rna, own[0], own[1:]) for rna, own in zip(gathered, rows, strict=True)]
 
     def _ensemble(self, rna: Gathered, predicted: np.ndarray, draws: np.ndarray) -> Ensemble:
-        candidates, constraint = rna.candidates, rna.constraint
+        candidates, constraint = rna.candidates, rna.query.constraint
         pairs, decode = self.calibration(candidates, predicted), replace(self.decoder, name="gha", phi=_SAMPLE_PHI)
+        if self.style == "complete" and self.loop_model and rna.query.domain and rests_on_consensus(candidates):
+            pairs = completed(pairs, candidates, rna.query, self.loop_model)
         if constraint is not None:
             pairs = _certainly_paired(pairs, ~constraint.may_stay_unpaired)
         if len(draws) and rna.loop_samples is not None:
@@ -127,7 +150,7 @@ class TvaeModel:
         return Ensemble(
             pairs.select(pairs.p > SMALLEST_PROBABILITY),
             drawn.reshape(len(draws), pairs.length),
-            (supporting_family(candidates),),
+            ("" if candidates.family in self.evidence.models.by_key else supporting_family(candidates),),
         )
 
     def predict(self, query: Query, samples: int, seed: int) -> Ensemble:
@@ -136,9 +159,10 @@ class TvaeModel:
     def save(self, path: Path, *, quantise: bool = False) -> None:
         weights = weights_of(self.network)
         loop_description, loop_tensors = self.evidence.loop_model.parts() if self.evidence.loop_model else (None, {})
+        library_description, library_tensors = library_parts(self.library)
         groups = {
             "network": quantised(weights) if quantise else weights,
-            "profiles": {name: _deflated(array) for name, array in self.evidence.library.arrays().items()},
+            **library_tensors,
             "loop": loop_tensors,
         }
         description = {
@@ -146,7 +170,7 @@ class TvaeModel:
             "calibration": asdict(self.calibration),
             "decoder": asdict(self.decoder),
             "all_pairs": self.evidence.take_all,
-            "families": self.evidence.library.families,
+            **library_description,
             "loop": loop_description,
             "encoder": self.network.language_model and self.network.language_model.description,
             "notes": self.notes,
@@ -159,10 +183,13 @@ class TvaeModel:
         encoder = new_encoder(description["encoder"]) if description["encoder"] else None
         network = new_network(Architecture(**description["architecture"]), encoder)
         load_weights(network, dequantised(below(tensors, "network")))
-        arrays = {name: _inflated(tensors[f"profiles/{name}"], like) for name, like in EMPTY.arrays().items()}
-        library = ProfileLibrary(**arrays, families=description["families"])
+        library = library_from_parts(description, tensors)
         loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
         calibration, decoder = Calibration(**description["calibration"]), Decoder(**description["decoder"])
         return cls(
-            network, Evidence(loop_model, library, description["all_pairs"]), calibration, decoder, description["notes"]
+            network,
+            Evidence(loop_model, library.profiles, description["all_pairs"], library.models),
+            calibration,
+            decoder,
+            description["notes"],
         )
