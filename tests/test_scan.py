@@ -228,7 +228,7 @@ def test_what_cannot_be_done_is_refused(write, tmp_path, capsys, monkeypatch):
     slow = "--structured --step 1 --shuffles 10000 --threads 1"
     monkeypatch.setattr(hits, "load_family_models", lambda model: NO_MODELS)
     for options, cause in [
-        (slow, "has over 4,800 bases, the limit for one job"),
+        (slow, "has over 14,000 bases, the limit for one job"),
         ("--structured --step 200", "would skip bases"),
         ("--model absent", "absent: no such file"),
         ("", "holds no families to search for"),

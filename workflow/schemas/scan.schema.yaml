@@ -32,7 +32,7 @@ properties:
     x-input: train
     default: []
   structured:
-    description: Also find stretches that are more structured than their dinucleotide shuffles. This takes about 100 times as long.
+    description: Also find stretches that are more structured than their dinucleotide shuffles. This takes far longer than the search.
     type: boolean
     default: false
   fdr:
@@ -58,7 +58,7 @@ properties:
     type: integer
     minimum: 20
     maximum: 10000
-    default: 50
+    default: 100
   report:
     description: Write the HTML report.
     type: boolean

@@ -4,7 +4,7 @@ from stemloop.jobs.scan.options import ScanOptions
 from stemloop.runtime.errors import InputError
 
 # Seconds on one core: to search a base of one strand, and to fold a window of the usual length.
-SEARCH_SECONDS, _FOLD_SECONDS = 15e-6, 0.9e-3
+SEARCH_SECONDS, _FOLD_SECONDS = 15e-6, 0.3e-3
 _USUAL_WINDOW = 120
 _FOLD_GROWTH = 2.3  # at these lengths, interior loops (quadratic) still cost more than multiloops (cubic)
 _DAY = 24 * 3600

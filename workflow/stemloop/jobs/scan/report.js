@@ -59,6 +59,7 @@ function showMap(sequence, from = 1, to = sequence.length) {
 
 function choose(feature) {
   chosen = feature;
+  byId(isHit(feature) ? "stretches" : "hits").querySelector(".chosen")?.classList.remove("chosen");
   byId("name").textContent = [feature.accession, feature.name].filter(Boolean).join(" ") || nameOf(feature);
   byId("about").textContent = (isHit(feature)
     ? [feature.description, placeOf(feature), `E-value ${small(feature.evalue)}, ${feature.score} bits, ${whole(100 * feature.coverage)}% of the family's model`, feature.also_matches && `Also matches ${feature.also_matches}`]
