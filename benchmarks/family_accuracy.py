@@ -94,9 +94,7 @@ def viruses():
         total.append(len(true))
         print(element["accession"], is_named, recalled[-1], total[-1], sep="\t")
     print(f"Viral elements: {named} of {len(elements)} found, and {beside} more under also_matches; {len(hits)} hits")
-    print(
-        f"Their pairs recalled: {sum(recalled) / sum(total):.3f} pooled, {np.mean(np.divide(recalled, total)):.3f} by element"
-    )
+    print(f"Their pairs recalled: {sum(recalled) / sum(total):.3f}")
 
 
 def arabidopsis():
@@ -107,16 +105,13 @@ def arabidopsis():
     for line in read_lines(source / "genes.gff3.gz"):
         contig, _, kind, start, end, _, strand, *_ = [*line.split("\t"), *[""] * 7]
         if kind == "rRNA" or (kind == "tRNA" and int(end) - int(start) < 100):
-            here = [
-                hit
-                for hit in hits
-                if (hit["id"], hit["strand"]) == (contig, strand) and covers(hit, int(start), int(end))
-            ]
+            here = [hit for hit in hits if hit["id"] == contig and covers(hit, int(start), int(end))]
             print(
                 contig,
                 kind,
                 start,
-                *(hit["name"] for hit in here if hit["name"].startswith(MODEL_OF_GENE[kind])),
+                strand,
+                *(hit["name"] + hit["strand"] for hit in here if hit["name"].startswith(MODEL_OF_GENE[kind])),
                 sep="\t",
             )
     print(f"{len(hits)} hits in all")

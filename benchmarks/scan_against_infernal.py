@@ -1,4 +1,4 @@
-"""`stemloop scan` beside Infernal's `cmsearch --rfam`, on family members that neither saw, planted in human sequence."""
+"""`stemloop scan` beside Infernal's `cmsearch --rfam`, on unseen members of families, planted in human sequence."""
 
 import json
 import os

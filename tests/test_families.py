@@ -1,6 +1,7 @@
 """The search for families, the libraries, and folding with their hits."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -23,8 +24,10 @@ from stemloop.formats.records import make_record
 from stemloop.formats.stockholm import Family
 from stemloop.predictors.loading import load_family_models, load_tvae
 
-FIVE_S = "UGCCUGGCGGCCGUAGCGCGGUGGUCCCACCUGACCCCAUGCCGAACUCAGAAGUGAAACGCCGUAGCGCCGAUGGUAGUGUGGGGUCUCCCCAUGCGAGAGUAGGGAACUGCCAGGCAU"
-GUIDE_SCAFFOLD = "GUUUUAGAGCUAGAAAUAGCAAGUUAAAAUAAGGCUAGUCCGUUAUCAACUUGAAAAAGUGGCACCGAGUCGGUGCUUUU"
+FIVE_S = (
+    "UGCCUGGCGGCCGUAGCGCGGUGGUCCCACCUGACCCCAUGCCGAACUCAGAAGUGAAAC"
+    "GCCGUAGCGCCGAUGGUAGUGUGGGGUCUCCCCAUGCGAGAGUAGGGAACUGCCAGGCAU"
+)GUIDE_SCAFFOLD = "GUUUUAGAGCUAGAAAUAGCAAGUUAAAAUAAGGCUAGUCCGUUAUCAACUUGAAAAAGUGGCACCGAGUCGGUGCUUUU"
 KNOT = "..((((((....[[[[[[..))))))......(((((.....))))).....]]]]]]..((((((....))))))"
 
 
@@ -68,7 +71,7 @@ def test_the_alignment_is_the_best_of_all_paths(seed, columns, length, is_cut_of
         (first, start), (last, stop) = path[0], path[-1]
         total = sum(int(emission[bases[i], j]) - int(background[i]) for j, i in path)
         total -= _end_cost(first, columns, start == 0) + _end_cost(columns - 1 - last, columns, stop == len(bases) - 1)
-        for (j, i), (k, m) in zip(path, path[1:], strict=False):
+        for (j, i), (k, m) in pairwise(path):
             own = costs.astype(int)
             if k > j + 1 and m > i + 1:
                 return -np.inf

@@ -1,4 +1,5 @@
-# Rebuilds resources/models/tvae.safetensors. First run: python benchmarks/prepare_tvae_training.py DATA
+# Trains the network of resources/models/tvae.safetensors; docs/model-card.md says how it gets its library.
+# First run: python benchmarks/prepare_tvae_training.py DATA
 train:
   data:
     - results/training/tvae/rfam_seed.tsv.gz

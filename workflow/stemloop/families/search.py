@@ -82,9 +82,7 @@ def _align_anchors(
         score, base_of = align_with_pairs(bases, background, models, model, region, to_refine)
         if not is_whole and score >= min(least, _LEAST_TO_WIDEN):
             region = _region(len(bases), columns, longest, base, column, columns)
-            score, base_of = align_with_pairs(
-                bases, background, models, model, region, least - _REFINED_WITHIN
-            )
+            score, base_of = align_with_pairs(bases, background, models, model, region, least - _REFINED_WITHIN)
         matched = np.flatnonzero(base_of >= 0)
         start, stop = base_of[matched[0]], base_of[matched[-1]] + 1
         aligned.append((start, stop) if score >= least else (base, base + 1))
@@ -110,18 +108,10 @@ def search(bases: Bases, models: FamilyModels, most_evalue: float, searched: int
         anchors = find_anchors(bases[block], background[block], arrays, models.ungapped_scores, *thresholds)
         anchors[:, 2] += start
         anchors = anchors[np.lexsort((-anchors[:, 1], anchors[:, 0]))]
-        for model, score, first_base, stop, first, last in _align_anchors(
-            bases, background, arrays, anchors, least
-        ):
+        for model, score, first_base, stop, first, last in _align_anchors(bases, background, arrays, anchors, least):
             bits = score / UNITS_PER_BIT
             evalue = 2 ** (chances - _DECAY * bits)
             hits[model, first_base, stop] = Hit(
-                models.families[model],
-                first_base,
-                stop,
-                bits,
-                evalue,
-                (first, last),
-                int(models.lengths[model])
+                models.families[model], first_base, stop, bits, evalue, (first, last), int(models.lengths[model])
             )
     return list(hits.values())

@@ -1,7 +1,7 @@
 """Folding an RNA that holds known families among other sequence.
 
-The network learnt from RNAs that are one family from end to end. So each family's domain is folded on its own, and the loop
-model folds the rest with the domains cut out.
+The network learnt from RNAs that are one family from end to end. So each family's domain is folded on its own, and the
+loop model folds the rest with the domains cut out.
 """
 
 from collections.abc import Callable, Sequence

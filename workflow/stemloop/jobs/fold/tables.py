@@ -1,10 +1,10 @@
 """The tables that `fold` writes, and the structure files made from them."""
 
-from typing import TYPE_CHECKING
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray

@@ -4,20 +4,24 @@ A model finds a family, but its members differ in length, and their ends are oft
 profiles of the closest members decide where the domain begins and ends.
 """
 
-from stemloop.formats.dotbracket import UNPAIRED
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import fuzz
+from rapidfuzz.process import cdist
 
 from stemloop.families.search import Hit
 from stemloop.formats.alphabet import Bases
+from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.predictors.homology.alignment import END_GAP, UNALIGNED, align
 from stemloop.predictors.homology.library import LONGEST_SCREENED, ProfileLibrary
 
 LONGEST_DOMAIN = 6000  # bases; the largest ribosomal RNAs have about 5,000
 _PROFILES_OF_A_STYLE = 3
+_PROBE = 64  # bases; RapidFuzz is fastest up to this length
+_PROBE_DISCOUNT = 0.85  # for the choice among many stretches
 _SLACK = 15  # bases to each side of a hit that its domain may take
 _SLACK_SHARE = 0.15  # and this share of its length
 _MOST_MISSING = 250  # columns at one end of a model; a hit that lacks more is a fragment, and is not extended
@@ -34,6 +38,7 @@ _NESTED = 0.5  # of a domain; one that shares more with better ones is not folde
 class Domain(NamedTuple):
     start: int
     stop: int
+    families: frozenset[str]  # the keys of those that match it
     profiles: ProfileLibrary | None  # those that are too long for the usual search to reach, cut to fit
 
 
@@ -45,17 +50,17 @@ class _Fit(NamedTuple):
     paired: tuple[int, int]  # the bases from the profile's first paired column to its last
 
 
-def _closest_profiles(text: bytes, profiles: Sequence[int], library: ProfileLibrary) -> Iterable[int]:
-    for style in (True, False):
-        own = [profile for profile in profiles if library.is_complete[profile] == style]
+def _closest_profiles(text: bytes, profiles: NDArray[np.int64], library: ProfileLibrary) -> Iterable[int]:
+    is_complete = library.is_complete[profiles]
+    for own in (profiles[is_complete], profiles[~is_complete]):
         if len(own) > _PROFILES_OF_A_STYLE:
-            own.sort(key=lambda profile: -_likeness(text, library.consensus(profile)))
-        yield from own[:_PROFILES_OF_A_STYLE]
-
-
-def _likeness(text: bytes, consensus: bytes) -> float:
-    is_fragment = 2 * len(text) < len(consensus)
-    return fuzz.partial_ratio(text[:64], consensus) * 0.85 if is_fragment else fuzz.ratio(text, consensus)
+            (likeness,) = cdist([text], library.consensus[own], scorer=fuzz.ratio)
+            # Of a profile that is much longer, only the stretch that is most like the RNA's start counts.
+            if (is_long := library.lengths[own] > 2 * len(text)).any():
+                (best_stretch,) = cdist([text[:_PROBE]], library.consensus[own[is_long]], scorer=fuzz.partial_ratio)
+                likeness[is_long] = _PROBE_DISCOUNT * best_stretch
+            own = own[np.argsort(-likeness, kind="stable")]
+        yield from own[:_PROFILES_OF_A_STYLE].tolist()
 
 
 def _fit(bases: Bases, start: int, stop: int, profile: int, library: ProfileLibrary) -> _Fit | None:
@@ -70,7 +75,13 @@ def _fit(bases: Bases, start: int, stop: int, profile: int, library: ProfileLibr
     partner = library.partner[library.starts[profile] : library.starts[profile + 1]]
     paired = start + base_of[(base_of != UNALIGNED) & (partner != UNPAIRED)]
     paired_span = (int(paired[0]), int(paired[-1]) + 1) if len(paired) else span
-    return _Fit(score + END_GAP / 10 * left_out - _CHANCE_PER_BASE * (span[1] - span[0]), profile, span, (int(first), int(last) + 1), paired_span)
+    return _Fit(
+        score + END_GAP / 10 * left_out - _CHANCE_PER_BASE * (span[1] - span[0]),
+        profile,
+        span,
+        (int(first), int(last) + 1),
+        paired_span,
+    )
 
 
 def _is_most_of(length: int, start: int, stop: int) -> bool:
@@ -84,10 +95,17 @@ def _fits_better_whole(bases: Bases, score: float, library: ProfileLibrary) -> b
 
 
 def _domain(bases: Bases, hit: Hit, library: ProfileLibrary, frees_tails: bool, is_best: bool) -> Domain | None:
+    own = library.of_family.get(hit.family.key)
+    if own is None:
+        return None
+    families = frozenset(family.key for family in (hit.family, *hit.also_matches))
+    is_trimmed_rna = _is_most_of(len(bases), hit.start, hit.stop) and hit.coverage >= _WHOLE_PROFILE
+    if is_trimmed_rna and len(bases) <= LONGEST_SCREENED // 2 and (not frees_tails or library.is_complete[own].any()):
+        return Domain(0, len(bases), families, None)  # the commonest case needs no alignment
     missing = [count * (count <= _MOST_MISSING) for count in (hit.columns[0], hit.model_length - hit.columns[1])]
     slack = _SLACK + int(_SLACK_SHARE * len(hit))
     start, stop = max(hit.start - missing[0], 0), min(hit.stop + missing[1], len(bases))
-    profiles = _closest_profiles(bases[start:stop].tobytes(), library.of_family.get(hit.family.key, ()), library)
+    profiles = _closest_profiles(bases[start:stop].tobytes(), own, library)
     start, stop = max(start - slack, 0), min(stop + slack, len(bases))
     if not (fits := [fit for profile in profiles if (fit := _fit(bases, start, stop, profile, library))]):
         return None
@@ -109,7 +127,7 @@ def _domain(bases: Bases, hit: Hit, library: ProfileLibrary, frees_tails: bool, 
         or fit.columns[1] - fit.columns[0] < _WHOLE_PROFILE * length
     ]
     cut = library.take([fit.profile for fit in unreached], [fit.columns for fit in unreached])
-    return Domain(start, stop, cut if unreached else None)
+    return Domain(start, stop, families, cut if unreached else None)
 
 
 def find_domains(bases: Bases, hits: Sequence[Hit], library: ProfileLibrary, frees_tails: bool) -> list[Domain]:
@@ -117,9 +135,12 @@ def find_domains(bases: Bases, hits: Sequence[Hit], library: ProfileLibrary, fre
 
     With `frees_tails`, a long end that a consensus leaves unpaired is no part of the domain, and may pair elsewhere.
     """
-    domains, is_taken = [], np.zeros(len(bases), np.bool_)
+    domains: list[Domain] = []
+    is_taken = np.zeros(len(bases), np.bool_)
     for hit in sorted(hits, key=lambda hit: -hit.score):
-        if is_taken[hit.start : hit.stop].mean() < _NESTED and (domain := _domain(bases, hit, library, frees_tails, not domains)):
+        if is_taken[hit.start : hit.stop].mean() < _NESTED and (
+            domain := _domain(bases, hit, library, frees_tails, not domains)
+        ):
             domains.append(domain)
             is_taken[domain.start : domain.stop] = True
     return domains

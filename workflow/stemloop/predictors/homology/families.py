@@ -40,6 +40,9 @@ _LONGEST_SPLIT = 600  # columns; a longer model finds all its members
 _FEWEST_MISSED = 2
 _RECOGNISED_EVALUE = 1e-3
 _RECOGNISED_SHARE = 0.3  # of an RNA, from which a hit names its family
+# A short piece of a family gets no model. It might be like another family, as the ends of a tmRNA are like a tRNA.
+_FRAGMENT_SHARE = 0.7
+_LONG_FRAGMENT = 200  # bases
 _COVERED_SHARE = 0.75  # from which it needs no model of its own
 
 
@@ -126,7 +129,7 @@ def library_from_structures(records: Sequence[Record], known: FamilyModels, thre
     """Profiles of unaligned RNAs, with models of those that `known` does not find whole; and how many were not used.
 
     A group belongs to the known family that its `family` names, else to the one that it matches. If it matches none, it
-    goes with the other RNAs of its `family`: to the known family that most of them match, else to a new one of that name.
+    goes with the other RNAs of its `family`: to the known family that most of them match, else to a new one.
     """
     relatives = find_relatives(records, threads)
     groups = list(close_groups(records, relatives, np.ones(len(records), np.bool_)))
@@ -137,13 +140,17 @@ def library_from_structures(records: Sequence[Record], known: FamilyModels, thre
     for members, (_, hit) in zip(tasks, results, strict=True):
         votes[members[0].family].update([hit.family] if hit else [])
 
+    columns = {family.key: length for family, length in reversed([*zip(known.families, known.lengths, strict=True)])}
     models, profiles = NO_MODELS, []
     for (centre, *_), (profile, hit) in zip(groups, results, strict=True):
         record, label = records[centre], records[centre].family
         by_label = votes[label].most_common(1)[0][0] if votes[label] else Family("", label)
         family = known.by_key.get(label) or (hit.family if hit else by_label if label else None)
         profiles.append(replace(profile, families=[family.key if family else ""]))
-        if family and not _covers(hit, record) and not _covers(_best_hit(record, models), record):
+        is_fragment = family and len(record.sequence) < min(
+            _LONG_FRAGMENT, _FRAGMENT_SHARE * columns.get(family.key, 0)
+        )
+        if family and not is_fragment and not _covers(hit, record) and not _covers(_best_hit(record, models), record):
             most = _MEMBERS_OF_FURTHER_MODEL if len(record.sequence) <= _LONGEST_SPLIT else _MEMBERS_OF_LONG_MODEL
             aligned = aligned_to_first([record, *(records[number] for number in relatives[centre].others[:most])])
             models = FamilyModels.join([models, estimate_model(aligned, family, is_from_alignment=False)])

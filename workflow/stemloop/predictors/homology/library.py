@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from stemloop.predictors.homology.alignment import (
 )
 
 _LENGTH_RATIO = 1.5  # profiles longer or shorter than the RNA by more than this factor are not searched
+_SAMPLED = 500  # profiles of other families
 LONGEST_SCREENED = (
     800  # columns; the screen's scores must fit 16 bits, so a longer profile is reached through its family
 )
@@ -68,20 +70,18 @@ class ProfileLibrary:
         )
 
     @cached_property
-    def of_family(self) -> Mapping[str, list[int]]:
+    def of_family(self) -> Mapping[str, NDArray[np.int64]]:
         numbers = defaultdict(list)
         for number, family in enumerate(self.families):
             numbers[family].append(number)
-        return dict(numbers)
+        return {family: np.array(own) for family, own in numbers.items()}
 
     @cached_property
-    def _consensus_text(self) -> bytes:
+    def consensus(self) -> NDArray[np.object_]:
+        """[profile]: its likeliest bases, as bytes that are coded like `Bases`."""
         a, c, g, u = self.emission  # several times as fast as argmax
-        return np.where(np.maximum(g, u) > np.maximum(a, c), np.uint8(2) + (u > g), c > a).tobytes()
-
-    def consensus(self, profile: int) -> bytes:
-        """Its likeliest bases, coded as in `Bases`."""
-        return self._consensus_text[self.starts[profile] : self.starts[profile + 1]]
+        text = np.where(np.maximum(g, u) > np.maximum(a, c), np.uint8(2) + (u > g), c > a).tobytes()
+        return np.array([text[start:stop] for start, stop in pairwise(self.starts.tolist())], object)
 
     @cached_property
     def columns(self) -> Columns:
@@ -94,28 +94,34 @@ class ProfileLibrary:
         return np.concatenate([[0], np.cumsum(self.lengths)]).astype(np.int64)
 
     @cached_property
-    def _by_length(self) -> tuple[NDArray[np.int64], NDArray[np.int32], list[bytes]]:
+    def _by_length(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         order = np.argsort(self.lengths, kind="stable")
-        text, starts = self._consensus_text, self.starts.tolist()
-        return order, self.lengths[order], [text[starts[k] : starts[k + 1]] for k in order.tolist()]
+        return order, self.lengths[order]
 
-    @cached_property
-    def _numbered_families(self) -> tuple[dict[str, int], NDArray[np.int64]]:
-        numbers = {family: number for number, family in enumerate(dict.fromkeys(self.families))}
-        return numbers, np.array([numbers[family] for family in self.families], np.int64)
+    def _is_of(self, families: Collection[str]) -> NDArray[np.bool_]:
+        is_member = np.zeros(len(self.lengths), np.bool_)
+        for family in families:
+            is_member[self.of_family.get(family, [])] = True
+        return is_member
 
-    def shortlist(self, bases: Bases, count: int, hidden: Collection[str] = ()) -> NDArray[np.int64]:
-        """The profiles whose consensus is most like the RNA, shortest first, without the `hidden` families."""
-        order, lengths, consensus = self._by_length
-        low, high = np.searchsorted(
-            lengths, [len(bases) / _LENGTH_RATIO, min(len(bases) * _LENGTH_RATIO, LONGEST_SCREENED) + 1]
-        )
-        profiles, consensus = order[low:high], consensus[low:high]
-        (identity,) = cdist([bases.tobytes()], consensus, scorer=Indel.normalized_similarity, dtype=np.float32)
+    def shortlist(
+        self, bases: Bases, count: int, hidden: Collection[str] = (), known: Collection[str] = ()
+    ) -> NDArray[np.int64]:
+        """The profiles whose consensus is most like the RNA, shortest first, without the `hidden` families.
+
+        If the RNA's families are `known`, a sample of the other profiles is enough to show how far theirs stand out.
+        """
+        order, lengths = self._by_length
+        longest = min(len(bases) * _LENGTH_RATIO, LONGEST_SCREENED)
+        profiles = order[slice(*np.searchsorted(lengths, [len(bases) / _LENGTH_RATIO, longest + 1]))]
         if hidden:
-            numbers, families = self._numbered_families
-            is_shown = ~np.isin(families[profiles], [numbers.get(family, -1) for family in hidden])
-            profiles, identity = profiles[is_shown], identity[is_shown]
+            profiles = profiles[~self._is_of(hidden)[profiles]]
+        if known:
+            is_sampled = np.arange(len(profiles)) % (len(profiles) // _SAMPLED + 1) == 0
+            profiles = profiles[is_sampled | self._is_of({"", *known})[profiles]]
+        (identity,) = cdist(
+            [bases.tobytes()], self.consensus[profiles], scorer=Indel.normalized_similarity, dtype=np.float32
+        )
         if len(profiles) <= count:
             return profiles
         return profiles[identity >= np.partition(identity, -count)[-count]][:count]

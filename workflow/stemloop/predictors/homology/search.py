@@ -94,13 +94,17 @@ def project(bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary,
 
 
 def search(
-    bases: Bases, pairing: NDArray[np.float32], library: ProfileLibrary, hidden: Collection[str] = ()
+    bases: Bases,
+    pairing: NDArray[np.float32],
+    library: ProfileLibrary,
+    hidden: Collection[str] = (),
+    known: Collection[str] = (),
 ) -> tuple[Hits, float]:
     """The hits, and the lead of the best screened profile over the upper quartile.
 
     `pairing` is [i, j]: the loop model's probabilities, above the diagonal.
     """
-    profiles = library.shortlist(bases, _SCREENED, hidden)
+    profiles = library.shortlist(bases, _SCREENED, hidden, known)
     rough = screen(bases, _states(pairing), library.columns, library.starts[profiles], library.lengths[profiles])
     order = np.argsort(-rough, kind="stable")
     lead = rough[order[0]] - rough[order[len(order) // 4]] if len(order) else 0.0

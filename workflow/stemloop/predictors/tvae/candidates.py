@@ -14,6 +14,7 @@ from stemloop.families.models import NO_MODELS, FamilyModels
 from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
 from stemloop.predictors.base import Query
+from stemloop.predictors.homology.domains import Domain
 from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.search import Hits, project, search
 from stemloop.predictors.loop.model import LoopModel
@@ -313,14 +314,15 @@ def find_candidates(
     library: ProfileLibrary,
     take_all: bool,
     hidden: Collection[str] = (),
-    further: ProfileLibrary | None = None,
+    domain: Domain | None = None,
 ) -> Candidates:
     """Search the library, select pairs and describe them.
 
-    `hidden` names families whose profiles are passed over. The `further` profiles are always aligned.
+    `hidden` names families whose profiles are passed over. `domain` is what the search for families found.
     """
     bases = encode(sequence)
-    hits, lead = search(bases, loops.first, library, hidden)
+    hits, lead = search(bases, loops.first, library, hidden, domain.families if domain else ())
+    further = domain.profiles if domain else None
     if further:
         library = ProfileLibrary.join([library.take(hits.profiles.tolist()), further])
         hits = project(bases, loops.first, library, np.arange(len(library.families)))

@@ -1,8 +1,8 @@
 """Pairs for the bases that a family's consensus leaves free.
 
-A consensus holds only the pairs that all of a family share, so its unpaired columns do not say that a base is unpaired in one
-member. The network takes them so all the same. Where no profile of complete structures fits, the loop model therefore folds the RNA
-again with the family's pairs fixed, and its pairs fill what is left.
+A consensus holds only the pairs that all of a family share, so its unpaired columns do not say that a base is unpaired
+in one member. The network takes them so all the same. Where no profile of complete structures fits, the loop model
+therefore folds the RNA again with the family's pairs fixed, and its pairs fill the long stretches that are left.
 """
 
 from dataclasses import replace
@@ -23,7 +23,10 @@ _SHORTEST_FREE_STRETCH = 12  # bases; shorter ones are the loops of the consensu
 
 def rests_on_consensus(candidates: Candidates) -> bool:
     support = candidates.support
-    return bool(support[SupportFeature.COMPLETE_SCORE_PER_BASE] < _COMPLETE_PROFILE_FITS * support[SupportFeature.SCORE_PER_BASE])
+    return bool(
+        support[SupportFeature.COMPLETE_SCORE_PER_BASE]
+        < _COMPLETE_PROFILE_FITS * support[SupportFeature.SCORE_PER_BASE]
+    )
 
 
 def completed(pairs: PairProbabilities, candidates: Candidates, query: Query, model: LoopModel) -> PairProbabilities:

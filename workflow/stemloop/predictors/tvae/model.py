@@ -1,6 +1,5 @@
 """A trained TVAE with its profiles and its loop model: the predictor, and its file."""
 
-from stemloop.predictors.tvae.completion import completed, rests_on_consensus
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -28,6 +27,7 @@ from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.tvae.batches import as_batch, new_network
 from stemloop.predictors.tvae.calibration import Calibration
 from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence, supporting_family
+from stemloop.predictors.tvae.completion import completed, rests_on_consensus
 from stemloop.predictors.tvae.draws import MEMBERS_PER_DRAW, latent_noise, member_probabilities
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.pairs import MIN_SPAN
@@ -127,7 +127,7 @@ class TvaeModel:
     def gather(self, query: Query, samples: int, seed: int) -> Gathered:
         loops = loop_evidence(self.evidence.loop_model, query, samples, seed)
         candidates = find_candidates(
-            query.sequence, loops, self.evidence.library, self.evidence.take_all, further=query.domain.profiles if query.domain else None
+            query.sequence, loops, self.evidence.library, self.evidence.take_all, domain=query.domain
         )
         return Gathered(_allowed(candidates, query.constraint), query, loops.samples, seed)
 
