@@ -20,11 +20,14 @@ from stemloop.predictors.homology.library import LONGEST_SCREENED, ProfileLibrar
 
 LONGEST_DOMAIN = 6000  # bases; the largest ribosomal RNAs have about 5,000
 _PROFILES_OF_A_STYLE = 3
+MOST_EVALUE = 0.01  # of a family in one RNA, for the RNA to be credited to it
+MOST_WEAK_EVALUE = 3  # a hit up to this is not reported, but makes a domain if a profile of its family fits well
+_CONVINCING_FIT = 35
 _PROBE = 64  # bases; RapidFuzz is fastest up to this length
 _PROBE_DISCOUNT = 0.85  # for the choice among many stretches
 _SLACK = 15  # bases to each side of a hit that its domain may take
 _SLACK_SHARE = 0.15  # and this share of its length
-_MOST_MISSING = 250  # columns at one end of a model; a hit that lacks more is a fragment, and is not extended
+_MOST_MISSING = 600  # columns at one end of a model; a hit that lacks more is a fragment, and is not extended
 _CHANCE_PER_BASE = 0.2  # what aligning unrelated sequence adds to a score, so that a longer profile is not favoured
 _PROFILES_OF_WHOLE = 3
 _WHOLE_MARGIN = 10  # by which another family's profile must fit better, for the RNA to be folded in one piece
@@ -99,7 +102,9 @@ def _domain(bases: Bases, hit: Hit, library: ProfileLibrary, frees_tails: bool, 
     if own is None:
         return None
     families = frozenset(family.key for family in (hit.family, *hit.also_matches))
-    is_trimmed_rna = _is_most_of(len(bases), hit.start, hit.stop) and hit.coverage >= _WHOLE_PROFILE
+    is_trimmed_rna = (
+        hit.evalue <= MOST_EVALUE and _is_most_of(len(bases), hit.start, hit.stop) and hit.coverage >= _WHOLE_PROFILE
+    )
     if is_trimmed_rna and len(bases) <= LONGEST_SCREENED // 2 and (not frees_tails or library.is_complete[own].any()):
         return Domain(0, len(bases), families, None)  # the commonest case needs no alignment
     missing = [count * (count <= _MOST_MISSING) for count in (hit.columns[0], hit.model_length - hit.columns[1])]
@@ -110,6 +115,8 @@ def _domain(bases: Bases, hit: Hit, library: ProfileLibrary, frees_tails: bool, 
     if not (fits := [fit for profile in profiles if (fit := _fit(bases, start, stop, profile, library))]):
         return None
     best = max(fits)
+    if hit.evalue > MOST_EVALUE and best.score < _CONVINCING_FIT:
+        return None
     start, stop = min(best.bases[0], hit.start), max(best.bases[1], hit.stop)
     if _is_most_of(len(bases), start, stop) or (is_best and _fits_better_whole(bases, best.score, library)):
         start, stop = 0, len(bases)

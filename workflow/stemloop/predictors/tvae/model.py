@@ -20,7 +20,7 @@ from stemloop.models.settings import Architecture
 from stemloop.models.training import use_one_thread
 from stemloop.models.tvae import Batch, Encoding, Tvae
 from stemloop.predictors.base import Ensemble, Query
-from stemloop.predictors.homology.domains import Domain, find_domains
+from stemloop.predictors.homology.domains import MOST_EVALUE, MOST_WEAK_EVALUE, Domain, find_domains
 from stemloop.predictors.homology.families import FamilyLibrary
 from stemloop.predictors.homology.storage import library_from_parts, library_parts
 from stemloop.predictors.loop.model import LoopModel
@@ -35,7 +35,6 @@ from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabili
 
 _BASES_DECODED_AT_ONCE = 4000
 _SAMPLE_PHI = -1.0
-MOST_EVALUE = 0.01  # of a family in one RNA, so about one unrelated RNA in a hundred is credited to one
 
 
 def _allowed(candidates: Candidates, constraint: Constraint | None) -> Candidates:
@@ -94,11 +93,11 @@ class TvaeModel:
     def locate(self, query: Query) -> tuple[list[Hit], list[Domain]]:
         """The families in the RNA, and the stretches to fold apart. No such stretch cuts a forced pair."""
         bases = encode(query.sequence)
-        hits = best_hits(search(bases, self.evidence.models, MOST_EVALUE))
+        hits = best_hits(search(bases, self.evidence.models, MOST_WEAK_EVALUE))
         domains = find_domains(bases, hits, self.evidence.library, frees_tails=self.style == "complete")
         if query.constraint is not None:
             domains = [domain for domain in domains if _holds_its_pairs(query.constraint, domain, len(bases))]
-        return hits, domains
+        return [hit for hit in hits if hit.evalue <= MOST_EVALUE], domains
 
     def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
         """[draw, pair]"""
