@@ -109,14 +109,29 @@ def test_the_report_opens_with_the_verdicts(example, open_report, width):
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
-@pytest.mark.parametrize("aligner", ["hisat2", pytest.param("star", marks=needs_star)])
-def test_lanes_bams_and_odd_names(aligner, example, write, tmp_path, open_report):
+@needs_star
+def test_star_aligns_as_many_reads_as_hisat2(example, write, tmp_path):
+    write("s.csv", f"sample,fq1,fq2\nbiased,{EXAMPLE}/biased_R1.fastq.gz,{EXAMPLE}/biased_R2.fastq.gz\n")
+    bam = "results/bias/alignments/biased.bam"
+    run_workflow(tmp_path, {"bias": GENOME | LEAN | {"samples": "s.csv", "aligner": "star"}}, bam)
+    by_star, by_hisat2 = (
+        {
+            (read.query_name, read.is_read1, read.reference_start)
+            for read in pysam.AlignmentFile(folder / bam)
+            if read.is_mapped
+        }
+        for folder in (tmp_path, example)
+    )
+    assert len(by_star & by_hisat2) > 0.9 * len(by_hisat2) > 1000
+
+
+def test_lanes_bams_and_odd_names(example, write, tmp_path, open_report):
     lines, pairs = lines_of("even.fastq.gz"), f"{EXAMPLE}/biased_R1.fastq.gz,{EXAMPLE}/biased_R2.fastq.gz"
     write("my reads/$(a) é.txt", "".join(lines[:8000])), write("b.fq", "".join(lines[8000:]))
     bam = example / "results/bias/alignments/biased.bam"
     sheet = f"001,my reads/$(a) é.txt\n001,b.fq\nNA,,,{bam}\n<b>;/ x,{pairs},,forward\na.b-c,{pairs}\na.b-c,b.fq\n"
     write("s.csv", "sample,fq1,fq2,bam,strandedness\n" + sheet)
-    config = {"samples": "s.csv", "aligner": aligner, "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
+    config = {"samples": "s.csv", "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
     run_workflow(tmp_path, {"bias": GENOME | LEAN | config})
     assert [row["sample"] for row in rows(tmp_path / "results/bias/libraries.tsv")] == ["001", "NA", "<b>;/ x", "a.b-c"]
     transcript, counted = counts(tmp_path, "001")

@@ -155,7 +155,7 @@ def test_a_write_error_names_the_path_asked_for(here, command):
 
 
 def test_foreign_files_and_inputs_survive_the_workflow(here, write):
-    config = {"fold": {"inputs": "a.fa", "method": "loop", "export": ["bpseq", "dbn"], "report": False}}
+    config = {"fold": {"inputs": "a.fa", "method": "loop", "export": ["bpseq", "dbn"]}}
 
     def stops(cause, **changes):
         before = contents(here / "results")

@@ -133,6 +133,13 @@ def test_a_tvae_of_format_1_opens_whole():
     assert stemloop.fold(TRNA, model=path)[0].structure == CLOVERLEAF
 
 
+def test_a_tvae_of_format_3_keeps_its_families():
+    """It is the one of format 2, with a made-up family from `library`."""
+    (folded,) = stemloop.fold("A" * 30 + HAIRPIN * 2 + "C" * 30, model=STORED / "tvae-3.safetensors")
+    (hit,) = folded.families
+    assert (hit.family, hit.start, hit.stop) == (("X1", "twins", "Two hairpins", "CL1"), 30, 70)
+
+
 def test_every_version_of_every_model_has_a_stored_file():
     wanted = {f"{kind.split()[1]}-{version}" for kind, latest in VERSIONS.items() for version in range(1, latest + 1)}
     assert {path.stem for path in STORED.glob("*.safetensors")} == wanted

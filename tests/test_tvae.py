@@ -83,7 +83,7 @@ def test_the_latent_variable_is_in_use(bundled, examples):
 
 
 def test_the_bundled_model_is_small_and_names_its_support():
-    assert BUNDLED_MODELS["tvae"].stat().st_size < 15e6
+    assert sum(path.stat().st_size for path in BUNDLED_MODELS["tvae"].parent.iterdir()) < 40e6
     known, unknown = stemloop.fold([TRNA, random_rna(76, 0)], samples=0)
     assert known.supported_by == "RF00005 tRNA"
     assert unknown.supported_by == "none"

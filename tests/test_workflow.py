@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import termios
+from contextlib import suppress
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, rules_run, run_workflow, stemloop_command
@@ -41,8 +42,13 @@ def test_the_console_shows_findings_and_warnings_and_the_log_keeps_the_rest(writ
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 200))
     command = [sys.executable, "-m", "stemloop", "run", "--configfile", "my.yaml"]
-    subprocess.run(command, cwd=tmp_path, stdout=terminal, stderr=terminal, check=True)
-    shown = os.read(screen, 100_000).decode()
+    run, printed = subprocess.Popen(command, cwd=tmp_path, stdout=terminal, stderr=terminal), b""
+    os.close(terminal)
+    with suppress(OSError):  # as the last writer closes the terminal
+        while True:
+            printed += os.read(screen, 100_000)
+    shown = printed.decode()
+    assert run.wait() == 0
     assert shown.count("\n") <= 20
     for part in ("%|", "repeated id(s) got a number", "fold: Folded 2 RNAs", f"{tmp_path}/results/fold/report.html"):
         assert part in shown

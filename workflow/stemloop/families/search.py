@@ -42,6 +42,7 @@ class Hit:
     columns: tuple[int, int]  # the first and the stop of the model's columns that match
     model_length: int
     strand: str = "+"
+    is_from_alignment: bool = True  # its model; if not, the model's ends are those of one member
     also_matches: tuple[Family, ...] = ()  # that match the same place less well
 
     def __len__(self) -> int:
@@ -112,6 +113,13 @@ def search(bases: Bases, models: FamilyModels, most_evalue: float, searched: int
             bits = score / UNITS_PER_BIT
             evalue = 2 ** (chances - _DECAY * bits)
             hits[model, first_base, stop] = Hit(
-                models.families[model], first_base, stop, bits, evalue, (first, last), int(models.lengths[model])
+                models.families[model],
+                first_base,
+                stop,
+                bits,
+                evalue,
+                (first, last),
+                int(models.lengths[model]),
+                is_from_alignment=bool(models.is_from_alignment[model]),
             )
     return list(hits.values())

@@ -18,6 +18,7 @@ _UNKNOWN_SCORE = -UNITS_PER_BIT // 4
 _PARTIAL_BITS = 2.0
 _CUT_OFF_BITS = -2.0  # where the sequence itself ends there
 _RAGGED_BITS = 1.0  # for each column left out at an end of the model, if that is less
+_BEYOND_DOUBT = 70 * UNITS_PER_BIT  # a match this good is not worth aligning again
 # How a cell was reached: two bits for a match, one for a deletion and one for an insertion.
 _BEGUN, _FROM_MATCH, _FROM_INSERTION, _FROM_DELETION = range(4)
 _DELETION_GOES_ON = 4
@@ -170,7 +171,7 @@ def align_with_pairs(
     score, base_of = best_path(bases, background, emission, costs, region)
     score += _pair_score(bases, base_of, models, offset)
     for closing in (True, False):
-        if score < least_to_refine:
+        if not least_to_refine <= score < _BEYOND_DOUBT:
             break
         pull = _pull_of_partners(bases, base_of, models, offset, closing)
         if not pull.any():
