@@ -10,8 +10,8 @@ from pathlib import Path
 
 from common import STEMLOOP, measure, simulate_library
 
-TRIMMING_AND_ALIGNMENT = {"bias_cutadapt", "bias_trimmomatic", "bias_index", "bias_align", "bias_merge"}
-OTHER_PROGRAMS = {"bias_fastqc", "bias_rseqc", "bias_multiqc"}
+TRIMMING_AND_ALIGNMENT = {"cutadapt", "trimmomatic", "build_aligner_index", "align", "merge_lanes"}
+OTHER_PROGRAMS = {"fastqc", "rseqc", "multiqc"}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--pairs", type=int, default=5_000_000)
@@ -25,10 +25,10 @@ with tempfile.TemporaryDirectory() as scratch:
     whole = measure(*STEMLOOP, "run", "--cores", 1, "--quiet", "all", "--configfile", "config.json")
     seconds = Counter()
     for log in Path("results/logs/bias").rglob("*.log"):
-        for rule, taken in re.findall(r"(?m)^(\w+) took ([\d.]+) s$", log.read_text(errors="replace")):
-            seconds[rule] += float(taken)
+        for step, taken in re.findall(r"(?m):(\w+) took ([\d.]+) s$", log.read_text(errors="replace")):
+            seconds[step] += float(taken)
 print("the workflow: {:.0f} s, {:.0f} MB".format(*whole))
 groups = {"trimming and alignment": TRIMMING_AND_ALIGNMENT, "other programs": OTHER_PROGRAMS}
-for name, rules in (groups | {"our own steps": seconds.keys() - TRIMMING_AND_ALIGNMENT - OTHER_PROGRAMS}).items():
-    parts = ", ".join(f"{rule} {taken:.0f}" for rule, taken in seconds.most_common() if rule in rules)
-    print(f"{name}: {sum(seconds[rule] for rule in rules):.0f} s ({parts})")
+for name, steps in (groups | {"our own steps": seconds.keys() - TRIMMING_AND_ALIGNMENT - OTHER_PROGRAMS}).items():
+    parts = ", ".join(f"{step} {taken:.0f}" for step, taken in seconds.most_common() if step in steps)
+    print(f"{name}: {sum(seconds[step] for step in steps):.0f} s ({parts})")

@@ -78,3 +78,8 @@ def shard_results(checkpoint, pattern):
         return expand(pattern, shard=sorted(path.stem for path in shards.glob("[0-9]*")))
 
     return listed
+
+
+def with_parts(checkpoint, planned):
+    """A step's inputs, with the parts of every shard that the checkpoint wrote."""
+    return PLAN.inputs(planned) | {"parts": shard_results(checkpoint, planned.inputs["parts"])}

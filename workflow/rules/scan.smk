@@ -1,18 +1,8 @@
-from stemloop.jobs.scan.limits import SEARCH_SECONDS, shuffle_seconds
+from stemloop.jobs.scan.limits import SEARCH_SECONDS, minutes_per_mb, shuffle_seconds
 
 # The steps, with the files that each reads and writes, are in stemloop/jobs/scan/job.py.
 SCAN = PLAN.jobs["scan"]
 SCAN_STEPS = SCAN.steps(shard="{shard}")
-
-
-def scan_gathered(planned):
-    """A step's inputs, with the parts of every shard."""
-    return PLAN.inputs(planned) | {"parts": shard_results("scan_split", planned.inputs["parts"])}
-
-
-def scan_minutes_per_mb(seconds_a_base):
-    """Three times the usual, for slower machines."""
-    return 3 * 1e6 * seconds_a_base * len(SCAN.options.strands) / 60 / SCAN.options.threads
 
 
 rule scan:
@@ -50,7 +40,9 @@ rule scan_search:
     threads: SCAN.options.threads
     resources:
         **needs(
-            mem_mb=1000 + 250 * SCAN.options.threads, minutes=15, minutes_per_mb=scan_minutes_per_mb(SEARCH_SECONDS)
+            mem_mb=1000 + 250 * SCAN.options.threads,
+            minutes=15,
+            minutes_per_mb=minutes_per_mb(SCAN.options, SEARCH_SECONDS),
         ),
     params:
         **params_of(SCAN_STEPS["search"]),
@@ -60,7 +52,7 @@ rule scan_search:
 
 rule scan_hits:
     input:
-        **scan_gathered(SCAN_STEPS["hits"]),
+        **with_parts("scan_split", SCAN_STEPS["hits"]),
     output:
         **SCAN_STEPS["hits"].outputs,
     log:
@@ -92,7 +84,7 @@ if SCAN.options.structured:
             **needs(
                 mem_mb=1000 + 250 * SCAN.options.threads,
                 minutes=15,
-                minutes_per_mb=scan_minutes_per_mb(shuffle_seconds(SCAN.options)),
+                minutes_per_mb=minutes_per_mb(SCAN.options, shuffle_seconds(SCAN.options)),
             ),
         params:
             **params_of(SCAN_STEPS["shuffle"]),
@@ -101,7 +93,7 @@ if SCAN.options.structured:
 
     rule scan_stretches:
         input:
-            **scan_gathered(SCAN_STEPS["stretches"]),
+            **with_parts("scan_split", SCAN_STEPS["stretches"]),
         output:
             **SCAN_STEPS["stretches"].outputs,
         log:

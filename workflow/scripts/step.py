@@ -1,4 +1,4 @@
-"""Runs one rule's step. Usage: python step.py RULE THREADS LOG, with the step's arguments as JSON on standard input."""
+"""Runs one rule's step. Usage: python step.py THREADS LOG, with the step's arguments as JSON on standard input."""
 
 import sys
 from pathlib import Path
@@ -11,4 +11,4 @@ sys.path.insert(0 if home == folders[1] else len(sys.path), str(home))
 
 from stemloop.runtime.worker import run_step  # noqa: E402
 
-run_step(sys.argv[1], int(sys.argv[2]), sys.argv[3], sys.stdin.read())
+run_step(int(sys.argv[1]), sys.argv[2], sys.stdin.read())

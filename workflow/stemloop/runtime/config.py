@@ -2,8 +2,9 @@
 
 import copy
 import math
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -179,6 +180,18 @@ def resolve_options(name: str, kind: type[Options], given: Mapping[str, Any]) ->
     if given:
         _check({key: options[key] for key in given}, {"properties": rules}, name)
     return from_mapping(kind, options)
+
+
+def call_keywords(keywords: Mapping[str, Any], known: Collection[str]) -> Yaml:
+    """The keywords of a Python call that takes `model` and `families`, as a config would hold them."""
+    if unknown := [key for key in keywords if key not in known]:
+        raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
+    given = dict(keywords)
+    if isinstance(given.get("model"), os.PathLike):
+        given["model"] = os.fspath(given["model"])
+    families = given.get("families", [])
+    is_one = isinstance(families, str) or not isinstance(families, Iterable)
+    return given | {"families": [str(path) for path in ([families] if is_one else families) if path is not None]}
 
 
 def resolve(given: Mapping[str, Any]) -> Yaml:

@@ -15,7 +15,7 @@ from stemloop.runtime.errors import ERROR_PREFIX, InputError
 from stemloop.runtime.options import plain
 from stemloop.runtime.steps import UNPASSED_INPUTS, Step, named_values
 
-RUN_STEP = "{params.command} {rule} {threads} {log:q}"
+RUN_STEP = "{params.command} {threads} {log:q}"
 _LAUNCHER = ROOT / "workflow" / "scripts" / "step.py"
 
 

@@ -26,17 +26,18 @@ def _start_log(path: str) -> None:
     logging.getLogger().addHandler(console)
 
 
-def run_step(rule: str, threads: int, log_path: str, call_json: str) -> None:
+def run_step(threads: int, log_path: str, call_json: str) -> None:
     described = json.loads(call_json)
     given = described["given"] | {"threads": threads}
+    step = given["step"]
     _start_log(log_path)
-    log.info("stemloop %s, rule %s", __version__, rule)
+    log.info("stemloop %s, step %s", __version__, step)
     started = time.monotonic()
     find_own_programs()
     set_up_process()
     try:
         with located(f"sample {given['sample']!r}") if "sample" in given else nullcontext():
-            call(given["step"], given)
+            call(step, given)
     except (InputError, OSError) as error:
         has_no_path = isinstance(error, OSError) and not error.filename
         log.error(
@@ -44,9 +45,9 @@ def run_step(rule: str, threads: int, log_path: str, call_json: str) -> None:
         )
         sys.exit(1)
     except Exception as error:
-        log.exception("%s%s failed with %r", ERROR_PREFIX, rule, error)
+        log.exception("%s%s failed with %r", ERROR_PREFIX, step, error)
         sys.exit(1)
-    log.info("%s took %.1f s", rule, time.monotonic() - started)
+    log.info("%s took %.1f s", step, time.monotonic() - started)
 
 
 def errors_since(start: float) -> list[str]:

@@ -1,6 +1,5 @@
 """`stemloop.fold`."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -13,7 +12,7 @@ from stemloop.jobs.fold.options import FoldOptions
 from stemloop.predictors.folding import Folded
 from stemloop.predictors.many import fold_records
 from stemloop.predictors.settings import FoldSettings
-from stemloop.runtime.config import resolve_options
+from stemloop.runtime.config import call_keywords, resolve_options
 from stemloop.runtime.errors import InputError, located, nearest
 from stemloop.runtime.options import field_names
 
@@ -57,14 +56,7 @@ def fold(
     decoder, phi, gamma, samples, window, probe, rescale_reactivities, device and seed.
     Bad input raises `InputError`.
     """
-    known = field_names(FoldSettings)
-    if unknown := [key for key in options if key not in known]:
-        raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
-    if isinstance(options.get("model"), os.PathLike):
-        options["model"] = os.fspath(options["model"])
-    families = options.get("families", [])
-    is_one = isinstance(families, str) or not isinstance(families, Iterable)
-    options["families"] = [str(path) for path in ([families] if is_one else families) if path is not None]
+    options = call_keywords(options, field_names(FoldSettings))
     settings = resolve_options("fold", FoldOptions, options | {"threads": threads})
     records = as_records(sequences)
     for record, values in _matched(records, reactivities, "reactivities"):

@@ -1,7 +1,5 @@
 """`stemloop.scan`."""
 
-import os
-from collections.abc import Iterable
 from typing import Any
 
 from stemloop.formats.given import Sequences, as_records
@@ -11,8 +9,7 @@ from stemloop.jobs.scan.options import ScanOptions
 from stemloop.jobs.scan.pieces import Cutter, own_bases
 from stemloop.jobs.scan.results import Scanned
 from stemloop.jobs.scan.stretches import folded_stretches, pooled_significance, score_pieces, window_rows
-from stemloop.runtime.config import resolve_options
-from stemloop.runtime.errors import InputError, nearest
+from stemloop.runtime.config import call_keywords, resolve_options
 from stemloop.runtime.options import field_names
 
 _ABOUT_FILES = ("inputs", "report", "shard_bases")
@@ -25,14 +22,7 @@ def scan(sequences: Sequences, *, threads: int = 1, **options: Any) -> Scanned:
     config's: strand, evalue, model, families, structured, fdr, window, step, shuffles and seed.
     Bad input raises `InputError`.
     """
-    known = [name for name in field_names(ScanOptions) if name not in _ABOUT_FILES]
-    if unknown := [key for key in options if key not in known]:
-        raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
-    if isinstance(options.get("model"), os.PathLike):
-        options["model"] = os.fspath(options["model"])
-    families = options.get("families", [])
-    is_one = isinstance(families, str) or not isinstance(families, Iterable)
-    options["families"] = [str(path) for path in ([families] if is_one else families) if path is not None]
+    options = call_keywords(options, [name for name in field_names(ScanOptions) if name not in _ABOUT_FILES])
     settings = resolve_options("scan", ScanOptions, options | {"threads": threads})
 
     cutter = Cutter(bases_in_a_day(settings))

@@ -27,3 +27,8 @@ def check_bases(bases: int, most: int | None) -> None:
             f"the input has over {most:,} bases, the limit for one job with these options and cores (about a day's "
             "work); scan less, or run the workflow, with a `shard_bases` below the limit"
         )
+
+
+def minutes_per_mb(options: ScanOptions, seconds_a_base: float) -> float:
+    """What to ask of a cluster: three times the usual, for slower machines."""
+    return 3 * 1e6 * seconds_a_base * len(options.strands) / 60 / options.threads
