@@ -44,10 +44,11 @@ def background_scores(bases: Bases) -> NDArray[np.int16]:
     for period in range(1, _LONGEST_PERIOD + 1):
         score = best = marked = 0
         for i in range(period, n):
-            score = min(score + 1, 2 * _REPEAT_SCORE) if bases[i] == bases[i - period] else score - _REPEAT_MISMATCH
-            if score <= 0:
-                score, best, marked = 0, 0, i + 1
-            elif score >= max(_REPEAT_SCORE, best):
+            # Without branches, which bases that match by chance would make unpredictable.
+            is_repeated = bases[i] == bases[i - period]
+            score = max(min(score + is_repeated * (1 + _REPEAT_MISMATCH) - _REPEAT_MISMATCH, 2 * _REPEAT_SCORE), 0)
+            best, marked = best * (score > 0), max(marked, (i + 1) * (score == 0))
+            if score >= max(_REPEAT_SCORE, best):
                 for k in range(marked, i + 1):
                     scores[k] = max(scores[k], int(_REPEAT_BITS * UNITS_PER_BIT))
                 best, marked = score, i + 1
