@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: run test test-cluster test-install bench lint setup setup-tests
+.PHONY: run test test-slow test-cluster test-install bench lint setup setup-tests
 
 run: setup
 	$(BIN)/stemloop run fold
@@ -10,6 +10,9 @@ run: setup
 
 test: setup-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: setup-tests
+	$(BIN)/pytest -m slow
 
 # As root, which the throw-away Slurm needs.
 test-cluster: setup-tests

@@ -9,6 +9,7 @@ import sys
 import time
 
 import pysam
+import pytest
 import yaml
 
 from helpers import REPOSITORY, run_workflow
@@ -55,6 +56,7 @@ def kill_at(folder, target, sign):
     run_workflow(folder, CONFIG, "--unlock")
 
 
+@pytest.mark.slow
 def test_killed_runs_resume_to_the_same_results(tmp_path):
     whole, broken = project(tmp_path / "whole"), project(tmp_path / "broken")
     run_workflow(whole, CONFIG, ENCODER, BAM)

@@ -225,6 +225,7 @@ def test_pruning_and_quantising():
     assert dequantised(stored)["a.weight"] == pytest.approx(thinned["a.weight"], abs=0.02)
 
 
+@pytest.mark.slow
 def test_ablations_compression_and_use_of_the_result(tmp_path, open_report):
     train = QUICK | {"ablations": [{"beta": 0, "embedding": "bundled"}, {"homology": False}], "compress": True}
     run_workflow(tmp_path, {"train": train, "fold": {"inputs": FAMILIES, "model": "train", "samples": 1}})
@@ -241,6 +242,7 @@ def test_ablations_compression_and_use_of_the_result(tmp_path, open_report):
     assert open_report(tmp_path / "results/train/report.html").locator("tbody tr").count() == 5
 
 
+@pytest.mark.slow
 def test_fine_tuning_under_torchrun(bundled, tmp_path):
     run_workflow(tmp_path, {"train": QUICK | {"start_from": "bundled", "processes": 2}})
     tuned = load_tvae(tmp_path / "results/train/model.safetensors")
