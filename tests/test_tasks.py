@@ -45,7 +45,7 @@ def run_task(folder, **task):
     options, model, tables = options_of(**task), folder / "model.safetensors", TaskTables.within(folder)
     files = {name: folder / f"{name}.tsv" for name in ("validation", "overlap", "predictions")}
     check_overlap(files["overlap"], options)
-    fit(LOOP_MODEL, model, files["validation"], options, "code", 1)
+    fit(LOOP_MODEL, model, files["validation"], folder, options, "code", 1)
     score(model, tables=tables, record=folder / "run.json", task="t", options=options, threads=1, **files)
     write_report(folder / "report.html", folder / "run.json", tables)
     return {(row["set"], row["model"]): row for row in rows(folder / "metrics.tsv")}

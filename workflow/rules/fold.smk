@@ -47,7 +47,7 @@ rule fold_shard:
 
 rule fold_gather:
     input:
-        parts=shard_results("fold_split", FOLD_STEPS["gather"].inputs["parts"]),
+        **with_parts("fold_split", FOLD_STEPS["gather"]),
     output:
         **FOLD_STEPS["gather"].outputs,
     log:

@@ -52,7 +52,7 @@ for number, (name, task) in enumerate(TASKS.items(), 1):
             **needs(mem_mb=8000, mem_per_mb=500, minutes=60, minutes_per_mb=10),
             **gpus(task.device),
         params:
-            **step("jobs.tasks.fit:fit", options=task.for_fitting()),
+            **step("jobs.tasks.fit:fit", options=task.for_fitting(), checkpoints=folders.work / "checkpoints"),
         shell:
             RUN_STEP
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stemloop.families.models import UNITS_PER_BIT, FamilyModels, Move
 from stemloop.formats.alphabet import UNKNOWN, encode
-from stemloop.formats.dotbracket import UNPAIRED
+from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
 from stemloop.formats.stockholm import Family
 
@@ -62,16 +62,21 @@ def _member_weights(letters: NDArray[np.uint8]) -> Floats:
     return weights / weights.sum()
 
 
+def paired_columns(structure: PairTable, base_of: NDArray[np.int32]) -> list[tuple[int, int]]:
+    """A member's pairs whose bases both lie in columns, as those columns. `base_of` is its row of `AlignedMembers`."""
+    aligned = np.flatnonzero(base_of >= 0)
+    column_of = np.full(len(structure) + 1, UNPAIRED)
+    column_of[base_of[aligned]] = aligned
+    facing = column_of[structure[base_of[aligned]]]
+    return [(i, j) for i, j in zip(aligned.tolist(), facing.tolist(), strict=True) if i < j]
+
+
 def _consensus_partners(members: AlignedMembers, weights: Floats) -> NDArray[np.int16]:
     """[column]: the pairs that a third or more of the members have."""
     votes = Counter[tuple[int, int]]()
     for record, base_of, weight in zip(members.records, members.base_of, weights, strict=True):
         if record.structure is not None:
-            aligned = np.flatnonzero(base_of >= 0)
-            column_of = np.full(len(record.sequence) + 1, UNPAIRED)
-            column_of[base_of[aligned]] = aligned
-            facing = column_of[record.structure[base_of[aligned]]]
-            for pair in zip(aligned[facing > aligned].tolist(), facing[facing > aligned].tolist(), strict=True):
+            for pair in paired_columns(record.structure, base_of):
                 votes[pair] += weight
     partner = np.full(members.base_of.shape[1], UNPAIRED, np.int16)
     for (i, j), share in votes.most_common():

@@ -132,7 +132,7 @@ def _refuse_wrapped(lines: Sequence[str]) -> None:
     """A list of sequences can look like a wrapped one. That shape is refused where chance seldom gives it."""
     widths = [len(_letters(line)) for line in lines]
     width = max(widths)
-    full = widths.count(max(widths))
+    full = widths.count(width)
     is_round = width % 10 == 0 or width == 64
     is_one = full == len(widths) - 1 and widths[-1] < width
     is_likely = (width >= 30 or is_round) if full > 1 else (width >= 30 and is_round)

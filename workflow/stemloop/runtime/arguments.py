@@ -8,6 +8,8 @@ from typing import Any
 from stemloop.runtime.config import resolve_options, schema
 from stemloop.runtime.options import Options
 
+ONE_SHARD = 10**15  # bases; a command has no cluster to share its input out to
+
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

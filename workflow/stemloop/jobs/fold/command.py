@@ -4,9 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from stemloop.runtime.arguments import add_config_keys, add_job, section_options
-
-_ONE_SHARD = 10**15
+from stemloop.runtime.arguments import ONE_SHARD, add_config_keys, add_job, section_options
 
 
 def _run(arguments: argparse.Namespace) -> None:
@@ -15,7 +13,7 @@ def _run(arguments: argparse.Namespace) -> None:
     from stemloop.runtime.commands import run_job
 
     options = section_options(arguments, "fold", FoldOptions)
-    options = replace(options, shard_bases=_ONE_SHARD)
+    options = replace(options, shard_bases=ONE_SHARD)
     job = run_job("fold", FoldJob, options, arguments.out, arguments.threads)
     print(f"{job.finding()}: {arguments.out / ('report.html' if options.report else 'structures.tsv')}")
 

@@ -16,7 +16,9 @@ from stemloop.runtime.parallel import library_threads
 from stemloop.tasks.fit import fit_task
 
 
-def fit(loop_model: Path, model: Path, validation: Path, options: TaskOptions, code: str, threads: int) -> None:
+def fit(
+    loop_model: Path, model: Path, validation: Path, checkpoints: Path, options: TaskOptions, code: str, threads: int
+) -> None:
     choose_device(options.device)
     torch.set_flush_denormal(True)
     problem, train, valid = read_training(options)
@@ -24,7 +26,7 @@ def fit(loop_model: Path, model: Path, validation: Path, options: TaskOptions, c
     with ExitStack() as stack, library_threads(threads):
 
         def checkpoint(name: str) -> Checkpoint:
-            return stack.enter_context(resumable(validation.with_name(f"{name}.checkpoint"), options, code, sources))
+            return stack.enter_context(resumable(checkpoints / f"{name}.checkpoint", options, code, sources))
 
         trained, rows = fit_task(problem, train, valid, options, threads, checkpoint, loop_model)
         trained.save(model)

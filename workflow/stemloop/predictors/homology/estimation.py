@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.families.estimation import AlignedMembers
+from stemloop.families.estimation import AlignedMembers, paired_columns
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.formats.records import Record
@@ -66,14 +66,7 @@ def estimate_profile(aligned_members: AlignedMembers, family: str) -> ProfileLib
         states[:, aligned] += own_states[:, base_of[aligned]]
         gaps[0, aligned[:-1][np.diff(aligned) > 1] + 1] += 1
         gaps[1, aligned[:-1][np.diff(base_of[aligned]) > 1]] += 1
-        column_of = np.full(len(own) + 1, UNPAIRED)
-        column_of[base_of[aligned]] = aligned
-        votes.update(
-            (i, j)
-            for i, j in zip(aligned.tolist(), column_of[member.structure[base_of[aligned]]].tolist(), strict=True)
-            if i < j
-        )
-
+        votes.update(paired_columns(member.structure, base_of))
     depth = np.maximum(bases.sum(axis=0), 1)
     partner = np.full(length, UNPAIRED, np.int16)
     share = np.zeros(length, np.uint8)
