@@ -9,7 +9,7 @@ import pytest
 from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
@@ -80,11 +80,16 @@ def test_a_wrapped_sequence_is_never_silently_several(write, sequence, width):
 
 
 @each_example_rewrites_its_file
+@example([("tRNA", random_rna(120, 0))], 60, "\n")
+@example([("tRNA", random_rna(15, 0)), ("TAR", random_rna(120, 0))], 60, "\n")
 @given(named_rnas(PHRASES), st.sampled_from([60, 70, 1000]), st.sampled_from(["\n", "\n\n"]))
 def test_names_need_no_marker(write, records, width, gap):
     text = gap.join(f"{name}\n{textwrap.fill(sequence, width)}" for name, sequence in records)
     path = write("a.txt", text)
-    if len(records) == 1 and len(records[0][1]) > width:  # the name could be the title of a list
+    if any(len(sequence) > width and len(sequence) % width == 0 for _, sequence in records):  # lines of one length
+        with pytest.raises(InputError, match="could be"):
+            read(path)
+    elif len(records) == 1 and len(records[0][1]) > width:  # the name could be the title of a list
         with suppress(InputError):
             assert read(path) == records
     else:

@@ -120,6 +120,10 @@ def _wrap_width(lines: Sequence[str]) -> int:
     return full[0] if len({*full}) == 1 and last <= full[0] else 0
 
 
+def _is_round(width: int) -> bool:
+    return width % 10 == 0 or width == 64
+
+
 def looks_wrapped(lines: Sequence[str]) -> bool:
     """Whether the lines are laid out as databases and editors lay out one sequence."""
     if len(lines) < 2:
@@ -133,7 +137,7 @@ def _refuse_wrapped(lines: Sequence[str]) -> None:
     widths = [len(_letters(line)) for line in lines]
     width = max(widths)
     full = widths.count(width)
-    is_round = width % 10 == 0 or width == 64
+    is_round = _is_round(width)
     is_one = full == len(widths) - 1 and widths[-1] < width
     is_likely = (width >= 30 or is_round) if full > 1 else (width >= 30 and is_round)
     are_several = is_round and width >= _LINE_WIDTH and widths[-1] < width and 2 * full >= len(widths) > 2
@@ -264,4 +268,7 @@ def bare_entries(lines: Sequence[str]) -> list[Entry]:
         return [(name, sequences[0])]
     if name and name.isalpha() and looks_like_sequence(name) and not re.search("[RD]NA", name):
         raise InputError(f"{name!r} could be a sequence, a name or a title; {_ADVICE}")
+    width = _wrap_width([line for line in body if line])
+    if name and width >= _LINE_WIDTH and _is_round(width):
+        raise InputError(f"the lines under {name[:40]!r} could be one sequence or several; {_ADVICE}")
     return [(None, sequence) for sequence in sequences]  # one line of words above them all is a title
