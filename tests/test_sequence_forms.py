@@ -109,6 +109,7 @@ def test_an_order_sheet_gives_plain_bases(write, sequence, spellings, ends, layo
 
 
 @each_example_rewrites_its_file
+@example([("U1", SHORT)], [1, 2, 0], "id", "sequence", "pandas", ";", False)  # starts and ends as a .seq file does
 @given(
     named_rnas(PHRASES),
     st.permutations(range(3)),

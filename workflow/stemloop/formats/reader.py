@@ -53,7 +53,8 @@ def _parse(lines: Iterator[str], suffix: str) -> Iterator[Record]:
         return read_bprna(lines)
     if is_fasta:
         return read_fasta(lines)
-    if content[0].startswith(";") and (suffix == ".seq" or re.search(r"[ACGUT]\s*1$", content[-1], re.IGNORECASE)):
+    ends_like_seq = ";" not in content[-1] and re.search(r"[ACGUT]\s*1$", content[-1], re.IGNORECASE)
+    if content[0].startswith(";") and (suffix == ".seq" or ends_like_seq):
         return read_seq(lines)
     if header := find_sequence_header(top):
         return read_sequence_table(lines, header)
