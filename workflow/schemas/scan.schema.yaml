@@ -20,6 +20,10 @@ properties:
     exclusiveMinimum: 0
     maximum: 1000
     default: 0.1
+  gathering:
+    description: Also ask of a hit its family's gathering threshold, which keeps out repeats that descend from the family.
+    type: boolean
+    default: true
   model:
     description: A model from `library` or `train`, in place of the bundled one. Its families are searched for, and it folds the hits.
     type: [string, "null"]

@@ -25,9 +25,9 @@ _COLUMNS_AT_FIRST = 130  # to each side of an anchor; a longer model is aligned 
 _LEAST_TO_WIDEN = 20 * UNITS_PER_BIT
 _REFINED_WITHIN = 10 * UNITS_PER_BIT  # of the score that is wanted
 _MOST_EXTRA_BASES = 1500  # to each side, for a family whose members have long insertions
-# By chance, one base and one model give a match of s bits or more with a frequency of 2 ** -(_DECAY * s + _RARITY).
-_DECAY = 1.0
+# By chance, one base and one model give a match of s bits or more with a frequency of 2 ** -(s + _RARITY).
 _RARITY = 2.0
+_GATHERING_SHARE = 0.85  # Rfam sets its thresholds for covariance models, which score distant members somewhat higher
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Hit:
     model_length: int
     strand: str = "+"
     is_from_alignment: bool = True  # its model; if not, the model's ends are those of one member
+    reaches_gathering: bool = True  # its family's threshold, less the share of the model beyond the sequence's ends
     also_matches: tuple[Family, ...] = ()  # that match the same place less well
 
     def __len__(self) -> int:
@@ -100,7 +101,7 @@ def search(bases: Bases, models: FamilyModels, most_evalue: float, searched: int
     if not models.families:
         return []
     chances = math.log2((searched or len(bases)) * len(models.families)) - _RARITY
-    least = math.ceil(UNITS_PER_BIT * (chances - math.log2(most_evalue)) / _DECAY)
+    least = math.ceil(UNITS_PER_BIT * (chances - math.log2(most_evalue)))
     background, arrays, hits = background_scores(bases), models.for_kernels, {}
     leniency = min(2 * max(math.log2(_SHORT / len(bases)), 0), _MOST_LENIENCY)
     thresholds = [int(UNITS_PER_BIT * (bits - leniency)) for bits in (_LEAST_UNGAPPED, _LEAST_GAPPED)]
@@ -111,15 +112,18 @@ def search(bases: Bases, models: FamilyModels, most_evalue: float, searched: int
         anchors = anchors[np.lexsort((-anchors[:, 1], anchors[:, 0]))]
         for model, score, first_base, stop, first, last in _align_anchors(bases, background, arrays, anchors, least):
             bits = score / UNITS_PER_BIT
-            evalue = 2 ** (chances - _DECAY * bits)
+            evalue = 2 ** (chances - bits)
+            family, columns = models.families[model], int(models.lengths[model])
+            cut_off = max(first - first_base, 0) + max(columns - last - (len(bases) - stop), 0)
             hits[model, first_base, stop] = Hit(
-                models.families[model],
+                family,
                 first_base,
                 stop,
                 bits,
                 evalue,
                 (first, last),
-                int(models.lengths[model]),
+                columns,
                 is_from_alignment=bool(models.is_from_alignment[model]),
+                reaches_gathering=bits >= _GATHERING_SHARE * family.gathering * (1 - cut_off / columns),
             )
     return list(hits.values())

@@ -1,5 +1,6 @@
 """Stockholm alignments. Each member gets its own structure if it has one, and else the consensus."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ class Family(NamedTuple):
     name: str
     description: str = ""
     clan: str = ""
+    gathering: float = 0.0  # the score in bits from which its curators count a match as a member
 
     @property
     def key(self) -> str:
@@ -36,7 +38,7 @@ class _Alignment:
 
     def add(self, fields: list[str]) -> None:
         match fields:
-            case ["#=GF", "AC" | "ID" | "CL" as tag, name, *_]:
+            case ["#=GF", "AC" | "ID" | "CL" | "GA" as tag, name, *_]:
                 self.names[tag] = name
             case ["#=GF", "DE", *words]:
                 self.names["DE"] = " ".join([*self.names.get("DE", "").split(), *words])
@@ -51,7 +53,10 @@ class _Alignment:
 
     @property
     def family(self) -> Family:
-        return Family(*(self.names.get(tag, "") for tag in ("AC", "ID", "DE", "CL")))
+        accession, name, description, clan = (self.names.get(tag, "") for tag in ("AC", "ID", "DE", "CL"))
+        # Pfam ends the line with a semicolon, and some tools fill it with a placeholder.
+        number = re.match(r"\d+(\.\d*)?", self.names.get("GA", ""))
+        return Family(accession, name, description, clan, float(number[0]) if number else 0.0)
 
     def records(self) -> Iterator[Record]:
         family = self.family.key

@@ -19,7 +19,7 @@ def scan(sequences: Sequences, *, threads: int = 1, **options: Any) -> Scanned:
     """Find RNA families, and on request structured stretches. The result holds the rows of the command's tables.
 
     `sequences` is one sequence, several, a mapping from id to sequence, or records from `read`. The options are the
-    config's: strand, evalue, model, families, structured, fdr, window, step, shuffles and seed.
+    config's: strand, evalue, gathering, model, families, structured, fdr, window, step, shuffles and seed.
     Bad input raises `InputError`.
     """
     options = call_keywords(options, [name for name in field_names(ScanOptions) if name not in _ABOUT_FILES])

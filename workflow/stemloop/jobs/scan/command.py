@@ -20,7 +20,7 @@ def _run(arguments: argparse.Namespace) -> None:
 def add_commands(commands: Any) -> None:
     summary = "find RNA families and structured stretches in genomes"
     parser = add_job(commands, "scan", summary, "genome.fa --out scanned --structured")
-    search = {"strand": "S", "evalue": "E", "families": "PATH", "model": "FILE"}
+    search = {"strand": "S", "evalue": "E", "gathering": "", "families": "PATH", "model": "FILE"}
     stretches = {"structured": "", "fdr": "Q", "window": "N", "step": "N", "shuffles": "N"}
     add_config_keys(parser, "scan", search | stretches | {"report": "", "seed": "N"})
     parser.set_defaults(run=_run)

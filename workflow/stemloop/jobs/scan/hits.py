@@ -37,7 +37,8 @@ def _family_models(model: str | None, families: tuple[str, ...]) -> FamilyModels
 def _search_batch(options: SearchOptions, searched: int, pieces: Sequence[Piece]) -> tuple[list[Match], int]:
     models = _family_models(options.model, tuple(options.families))
     found = (search_piece(piece, options.strands, models, options.evalue, searched) for piece in pieces)
-    return [match for matches in found for match in matches], sum(map(own_bases, pieces))
+    kept = [match for matches in found for match in matches if match.hit.reaches_gathering or not options.gathering]
+    return kept, sum(map(own_bases, pieces))
 
 
 def find_matches(

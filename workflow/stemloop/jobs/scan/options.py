@@ -21,6 +21,7 @@ class Strands:
 @dataclass(frozen=True)
 class SearchOptions(Strands):
     evalue: float
+    gathering: bool
     model: str | None
     families: list[str]
 

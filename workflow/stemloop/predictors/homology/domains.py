@@ -91,6 +91,11 @@ def _is_most_of(length: int, start: int, stop: int) -> bool:
     return length - (stop - start) <= max(_LEFT_OVER, _LEFT_OVER_SHARE * length)
 
 
+def is_credited(hit: Hit, length: int) -> bool:
+    """Within a longer RNA, a hit below its family's gathering threshold is mostly a repeat, as an Alu is of SRP RNA."""
+    return hit.evalue <= MOST_EVALUE and (hit.reaches_gathering or 2 * len(hit) > length)
+
+
 def _fits_better_whole(bases: Bases, score: float, library: ProfileLibrary) -> bool:
     """Whether some profile fits the RNA from end to end, as that of a variant with a long insertion may."""
     fits = (_fit(bases, 0, len(bases), profile, library) for profile in library.shortlist(bases, _PROFILES_OF_WHOLE))

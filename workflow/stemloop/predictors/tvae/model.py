@@ -20,7 +20,7 @@ from stemloop.models.settings import Architecture
 from stemloop.models.training import use_one_thread
 from stemloop.models.tvae import Batch, Encoding, Tvae
 from stemloop.predictors.base import Ensemble, Query
-from stemloop.predictors.homology.domains import MOST_EVALUE, MOST_WEAK_EVALUE, Domain, find_domains
+from stemloop.predictors.homology.domains import MOST_WEAK_EVALUE, Domain, find_domains, is_credited
 from stemloop.predictors.homology.families import FamilyLibrary
 from stemloop.predictors.homology.storage import library_from_parts, library_parts
 from stemloop.predictors.loop.model import LoopModel
@@ -97,7 +97,7 @@ class TvaeModel:
         domains = find_domains(bases, hits, self.evidence.library, frees_tails=self.style == "complete")
         if query.constraint is not None:
             domains = [domain for domain in domains if _holds_its_pairs(query.constraint, domain, len(bases))]
-        return [hit for hit in hits if hit.evalue <= MOST_EVALUE], domains
+        return [hit for hit in hits if is_credited(hit, len(bases))], domains
 
     def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
         """[draw, pair]"""
