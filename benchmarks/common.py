@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import stemloop
@@ -43,6 +44,13 @@ def read_table(path, *columns):
 def training_ids(folder):
     """(set, id) of the rows that resemble no test RNA."""
     return {(row["set"], row["id"]) for row in read_table(folder / "filtered_train_ids.tsv.gz", "set", "id")}
+
+
+def more_probing(folder, part):
+    """The rows of probing_more that are to "fit" on, or else the "held" half. An RNA's profiles stay together."""
+    rows = read_table(folder / "probing_more.tsv.gz", "id", "reagent", "sequence", "structure", "reactivity")
+    is_fitted = [row["reagent"] != "1M7" and zlib.crc32(row["sequence"].encode()) % 2 == 0 for row in rows]
+    return [row for row, fitted in zip(rows, is_fitted, strict=True) if fitted == (part == "fit")]
 
 
 def write_table(path, rows):

@@ -16,7 +16,7 @@ from stemloop.formats.records import make_record
 from stemloop.predictors.homology.families import read_family_alignments
 
 STRUCTURE_STYLES = {name: style for name, style in TRAINING_STYLES.items() if name != "rfam_seed"}
-STRUCTURE_STYLES["crw_large_train"] = "complete"
+STRUCTURE_STYLES |= dict.fromkeys(("crw_large_train", "pdb_dated_train", "pseudobase_train"), "complete")
 # filtered_train_ids already leaves out what resembles the first sets, except for TR0's published overlap.
 FIRST_TESTS = ("bprna_ts0", "bprna_vl0", "bprna_new", "archiveii_test", "pdb_sinc_test", "probing")
 FURTHER_TESTS = ("pdb_recent_test", "pseudobase_test", "eternabench_test", "viral_elements")
@@ -31,6 +31,11 @@ def sequences_of(folder, *names):
 def accession(family):
     """Rfam's models of the introns cover only their cores, so the search cannot be left to name whole ones."""
     return {"group_I": "RF00028", "grp1": "RF00028", "group_II": "RF00029", "grp2": "RF00029"}.get(family, family)
+
+
+def is_microrna(family):
+    """Two fifths of Rfam's families are, and all have one shape."""
+    return family.name.lower().startswith(("mir", "let-"))
 
 
 def read_set(folder, name, style):

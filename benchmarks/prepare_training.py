@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from common import TRAINING_STYLES, data_parser, read_table, training_ids, write_table
+from common import TRAINING_STYLES, data_parser, more_probing, read_table, training_ids, write_table
 
 COLUMNS = ("id", "family", "sequence", "structure")
 
@@ -36,7 +36,10 @@ for row in held:
 sets["valid_pdb"] = sets.pop("pdb_train")
 sets["valid_vl0"] = [row | {"style": "core"} for row in read_table(source / "bprna_vl0.tsv.gz", *COLUMNS)]
 probed = read_table(source / "probing.tsv.gz", *COLUMNS, "reactivity", "dataset")
-sets["probing"] = [row for row in probed if row["dataset"] == "shapeknots_train"]
+shape = [row for row in probed if row["dataset"] == "shapeknots_train"]
+shape += [row for row in more_probing(source, "fit") if row["reagent"] != "DMS"]
+sets["probing"] = [{key: row[key] for key in ("id", "sequence", "structure", "reactivity")} for row in shape]
+sets["dms"] = [row for row in more_probing(source, "fit") if row["reagent"] == "DMS"]
 
 for name, rows in sets.items():
     write_table(out / f"{name}.tsv", rows)

@@ -59,7 +59,8 @@ def prepare(data, bases):
             text += "\n".join(["# STOCKHOLM 1.0", f"#=GF ID {name}", *lines, "//\n"])
     Path("families.sto").write_text(text)
     (chromosome,) = stemloop.read(data / "rnaseq/airway/genome.fa.gz")
-    background = chromosome.sequence.replace("N", "")[-bases:]
+    human = chromosome.sequence.replace("N", "")
+    background = (human * (bases // len(human) + 1))[-bases:]  # neither program gains from the copies
     step, genome, truth = len(background) // len(members), "", []
     for number, (name, sequence) in enumerate(members):
         genome += background[number * step : (number + 1) * step]

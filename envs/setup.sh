@@ -8,7 +8,7 @@ TORCH=2.13.0
 PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools)
 PROGRAMS+=(cd-hit-est:cd-hit blastn:ncbi-blast+)
 TEST_PROGRAMS=("chromium|chromium-browser|google-chrome:chromium" STAR:rna-star hisat2_extract_splice_sites.py:python3-hisat2 jellyfish:jellyfish)
-TEST_PROGRAMS+=(slurmctld:slurm-wlm munged:munge ip:iproute2 TMscore:tm-align)
+TEST_PROGRAMS+=(slurmctld:slurm-wlm munged:munge ip:iproute2 TMscore:tm-align cmbuild:infernal)
 
 apt_install() {
     local as_root=()

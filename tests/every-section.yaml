@@ -9,6 +9,8 @@ fold:
 scan:
   inputs: resources/example/genome.fa
   structured: true
+consensus:
+  inputs: resources/example/families.tsv
 bias:
   genome: resources/example/genome.fa
   annotation: resources/example/genes.gtf

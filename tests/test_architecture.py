@@ -8,7 +8,7 @@ from stemloop.paths import PACKAGE
 LAYERS = [
     {"paths", *(f"runtime.{name}" for name in ("errors", "jit", "parallel", "programs", "files", "options"))},
     *({name} for name in ("formats", "structure", "models", "datasets", "families", "predictors")),
-    {"language", "tasks", "tertiary", "bias"},
+    {"comparative", "language", "tasks", "tertiary", "bias"},
     {"runtime"},
     {"report"},
     {"jobs"},

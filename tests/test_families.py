@@ -289,7 +289,6 @@ def test_a_library_adds_and_replaces_families_and_folds_one_beyond_the_window(wr
     ("text", "cause"),
     [
         ("# STOCKHOLM 1.0\na ACGU\nb ACGA\nc ACGC\n//\n", "SS_cons"),
-        (stockholm(["ACGU"] * 3, "(..)"), "needs 3 different RNAs"),
         (stockholm(["ACGU", "ACGUA", "ACGC"], "(..)"), "covers 4 positions"),
     ],
 )

@@ -1,5 +1,7 @@
 """`stemloop.fold`, with each method."""
 
+import re
+
 import numpy as np
 import pytest
 import RNA
@@ -22,6 +24,17 @@ def test_trna_folds_into_the_cloverleaf():
     (folded,) = stemloop.fold({"phe": TRNA.lower().replace("u", "t")})
     assert (folded.id, folded.sequence, len(folded.samples)) == ("phe", TRNA, 20)
     assert agreement(folded.structure, CLOVERLEAF) > 0.85
+
+
+def test_a_long_variable_arm_folds_though_the_consensus_lacks_it():
+    """Human tRNA-Ser, whose arm is GGGG UUU CCCC."""
+    (folded,) = stemloop.fold("GUAGUCGUGGCCGAGUGGUUAAGGCGAUGGACUAGAAAUCCAUUGGGGUUUCCCCGCGCAGGUUCGAAUCCUGCCGACUACGCCA")
+    assert {(44, 54), (45, 53), (46, 52)} <= pair_set(parse_structure(folded.structure))
+
+
+def test_every_type_ii_trna_has_its_arm(data):
+    for folded in stemloop.fold(stemloop.read(data / "faults/type2_trnas.fa"), samples=0):
+        assert len(re.findall(r"\(\(\([(.]*\.\)", folded.structure)) == 4, folded.id
 
 
 def test_vienna_gives_viennas_probabilities_and_entropy():
@@ -59,9 +72,9 @@ def test_reactivities_choose_between_folds(method, target, scale):
 
 
 @each_method
-def test_missing_reactivities_and_dms_on_g_and_u_say_nothing(method):
+def test_missing_reactivities_say_nothing(method):
     plain = stemloop.fold(TRNA, method=method)[0].base_confidence
-    for values, probe in (([-999] * 76, "shape"), ([2 if base in "GU" else None for base in TRNA], "dms")):
+    for values, probe in (([-999] * 76, "shape"), ([None] * 76, "dms")):
         probed = stemloop.fold(TRNA, method=method, reactivities=[values], probe=probe)[0]
         assert probed.base_confidence == pytest.approx(plain, abs=1e-5)
 

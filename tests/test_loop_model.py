@@ -11,13 +11,14 @@ from helpers import CANONICAL, as_table, nested_structures, pair_set, random_rna
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import Constraint, parse_structure
 from stemloop.formats.records import Record
-from stemloop.paths import LOOP_MODEL
+from stemloop.paths import LOOP_MODEL, TURNER_MODEL
 from stemloop.predictors.base import Query
 from stemloop.predictors.loading import load_model
 from stemloop.predictors.loop.fit import as_example, fit_scores
 from stemloop.predictors.loop.model import LoopModel, ProbingCurve
 from stemloop.predictors.loop.partition import inside, log_partition, pair_probabilities
 from stemloop.predictors.loop.terms import SIZE, count_entries
+from stemloop.predictors.vienna import Vienna
 from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 
@@ -87,6 +88,32 @@ def test_evidence_matches_enumeration(constraint):
     reactivity = np.random.default_rng(0).random(20)
     reactivity[::4] = np.nan
     assert_matches_enumeration(random_model(0), "GGGCUAGAUCCGGAUGCCUC", reactivity, constraint)
+
+
+def test_weights_of_single_pairs_match_enumeration():
+    model, sequence = random_model(0), "GGGCUAGAUCCGGAUGCCUC"
+    factors = np.random.default_rng(0).choice([0, 0.3, 1, 5], (20, 20)).astype(np.float32)
+    weights = {
+        pairs: weight * np.prod([factors[pair] for pair in pairs])
+        for pairs, weight in enumerated(model, sequence).items()
+    }
+    expected = np.zeros((20, 20))
+    for pairs, weight in weights.items():
+        for pair in pairs:
+            expected[pair] += weight / sum(weights.values())
+    ensemble, _ = model.fold(encode(sequence), model.base_weights(Query(sequence))._replace(of_pairs=factors), 4000, 0)
+    assert ensemble.pairs.dense() == pytest.approx(expected, abs=1e-4)
+    assert (ensemble.samples[:, :, None] == np.arange(20)).mean(axis=0) == pytest.approx(
+        expected + expected.T, abs=0.04
+    )
+
+
+def test_the_turner_model_gives_viennas_probabilities():
+    model, sequences = load_model(TURNER_MODEL), [random_rna(80, seed) for seed in range(20)]
+    ours, theirs = (
+        [one.predict(Query(sequence), 0, 0).pairs.unpaired for sequence in sequences] for one in (model, Vienna())
+    )
+    assert np.corrcoef(np.ravel(ours), np.ravel(theirs))[0, 1] > 0.97
 
 
 def test_a_partition_function_beyond_floating_point_is_exact():

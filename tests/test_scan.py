@@ -223,6 +223,29 @@ def test_the_given_strand_alone_is_half_the_search(family):
     assert both[0].evalue / one[0].evalue == pytest.approx(2, rel=0.02)
 
 
+def test_a_gathering_threshold_keeps_out_weak_hits_but_not_those_that_an_end_cuts(family, write):
+    sequences = {"whole": MEMBER, "inner half": MEMBER[:45], "cut half": MEMBER[:45]}
+    sequences = {
+        name: random_rna(200, 1) + own + random_rna(200, 2) * (name != "cut half") for name, own in sequences.items()
+    }
+
+    def found(**options):
+        return {hit.id: hit.score for hit in stemloop.scan(sequences, **options).hits if hit.name == "twins"}
+
+    scores = found(families=[family])
+    strict = write("strict.sto", family.read_text().replace("#=GF ID", f"#=GF GA {scores['whole']}\n#=GF ID"))
+    assert found(families=[strict]).keys() == {"whole", "cut half"}
+    assert found(families=[strict], gathering=False) == scores
+    assert len(scores) == 3
+
+
+def test_alu_repeats_are_no_families(data):
+    (chromosome,) = stemloop.read(data / "rnaseq/airway/genome.fa.gz")
+    rich_in_alus = chromosome.sequence[-30_000:]
+    assert len(stemloop.scan(rich_in_alus, gathering=False).hits) > 10
+    assert stemloop.scan(rich_in_alus).hits == []
+
+
 def test_what_cannot_be_done_is_refused(write, tmp_path, capsys, monkeypatch):
     genome, out = write("g.fa", fasta([("g", "ACGU" * 5000)])), tmp_path / "out"
     slow = "--structured --step 1 --shuffles 10000 --threads 1"

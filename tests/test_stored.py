@@ -12,6 +12,7 @@ import torch
 
 import stemloop
 from helpers import CLOVERLEAF, REPOSITORY, TRNA
+from stemloop.comparative.network import load_network
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.model_file import VERSIONS
@@ -40,7 +41,7 @@ def read_loop(path):
     model = load_model(path)
     return {
         "scores": [model.scores.size, model.scores @ np.cos(np.arange(model.scores.size))],
-        "probing": model.probing.weights(np.array([0, 0.3, 2])),
+        "probing": np.exp(model.probing(np.array([0, 0.3, 2]))),
         "decoder": [model.decoder.name, model.decoder.gamma],
         "unpaired": unpaired(model, Query(HAIRPIN)),
     }
@@ -137,7 +138,23 @@ def test_a_tvae_of_format_3_keeps_its_families():
     """It is the one of format 2, with a made-up family from `library`."""
     (folded,) = stemloop.fold("A" * 30 + HAIRPIN * 2 + "C" * 30, model=STORED / "tvae-3.safetensors")
     (hit,) = folded.families
-    assert (hit.family, hit.start, hit.stop) == (("X1", "twins", "Two hairpins", "CL1"), 30, 70)
+    assert (hit.family, hit.start, hit.stop) == (("X1", "twins", "Two hairpins", "CL1", 0), 30, 70)
+
+
+def test_a_loop_model_of_format_2_keeps_its_dms_curves():
+    model = load_model(STORED / "loop-2.safetensors")
+    assert model.probing_scores(Query("ACGU", np.ones(4), probe="dms")) == pytest.approx([-1, -2, -3, -4])
+
+
+def test_a_tvae_of_format_4_keeps_its_turner_model_and_its_knots():
+    model = load_tvae(STORED / "tvae-4.safetensors")
+    pairs = model.predict(Query(HAIRPIN), 0, 0).pairs
+    found = [model.evidence.turner.scores.sum(), pairs.p.sum(), pairs.p @ pairs.crossing]
+    assert found == pytest.approx([0.0, 5.7493, 2.8919], rel=1e-3)
+
+
+def test_a_consensus_network_of_format_1_opens_whole():
+    assert sum(weight_norms(load_network(STORED / "consensus-1.safetensors"))) == pytest.approx(155.303, rel=1e-4)
 
 
 def test_every_version_of_every_model_has_a_stored_file():

@@ -6,13 +6,15 @@ train:
     - results/training/tvae/bprna_tr0.tsv.gz
     - results/training/tvae/archiveii.tsv.gz
     - results/training/tvae/rivas_trainseta.tsv.gz
-    - results/training/tvae/pdb_train.tsv.gz
-  weights: [0.7, 1, 2, 0.7, 8]
+    - results/training/tvae/crw_large_train.tsv.gz
+    - results/training/tvae/pdb.tsv.gz
+    - results/training/tvae/pseudobase.tsv.gz
+  weights: [0.6, 1, 2, 0.7, 1, 6, 6]
   valid:
     - results/training/tvae/valid_vl0.tsv.gz
     - results/training/tvae/valid_families.tsv.gz
     - results/training/tvae/valid_archiveii.tsv.gz
-    - results/training/tvae/valid_pdb_train.tsv.gz
+    - results/training/tvae/valid_pdb.tsv.gz
     - results/training/tvae/valid_knots.tsv.gz
   profile_data: results/training/tvae/profiles_only.tsv.gz
   encoder_layers: 3
@@ -21,6 +23,6 @@ train:
   heads: 2
   decoder_layers: 1
   decoder_width: 24
-  dropout: 0.15
-  steps: 9000
+  dropout: 0.2
+  steps: 18000
   validate_every: 3000

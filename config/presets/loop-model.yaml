@@ -11,6 +11,7 @@ fit_loop:
     - results/training/valid_vl0.tsv
     - results/training/valid_pdb.tsv
   probing: results/training/probing.tsv
+  dms: results/training/dms.tsv
   steps: 3000
   max_length: 300
   min_paired: 0.35

@@ -9,6 +9,7 @@ train:
   candidates: all
   conditional: false
   messages: false
+  crossing: false
   loss: mae
   width: 256
   decoder_width: 256

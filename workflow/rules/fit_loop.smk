@@ -11,7 +11,7 @@ rule fit_loop:
 
 rule fit_loop_model:
     input:
-        sources=PLAN.files(rna_files(*FIT_LOOP.data, *FIT_LOOP.valid, *FIT_LOOP.probing)),
+        sources=PLAN.files(rna_files(*FIT_LOOP.data, *FIT_LOOP.valid, *FIT_LOOP.probing, *FIT_LOOP.dms)),
         bundled_model=LOOP_MODEL,
     output:
         **fit_loop_files.TABLES.named(),

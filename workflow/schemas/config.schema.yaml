@@ -29,6 +29,8 @@ properties:
     $ref: fold.schema.yaml
   scan:
     $ref: scan.schema.yaml
+  consensus:
+    $ref: consensus.schema.yaml
   evaluate:
     $ref: evaluate.schema.yaml
   fit_geometry:

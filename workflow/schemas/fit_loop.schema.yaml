@@ -27,6 +27,12 @@ properties:
     items: {type: string}
     x-input: rnas
     default: []
+  dms:
+    description: Such tables of DMS data, to fit how it counts at each kind of base. Unset, the bundled curves are kept.
+    type: array
+    items: {type: string}
+    x-input: rnas
+    default: []
   steps:
     description: Steps of the optimiser.
     type: integer

@@ -22,7 +22,7 @@ properties:
     x-input: model
     default: null
   families:
-    description: Stockholm or structure files of your own families, each of three or more RNAs, to add to the model's.
+    description: Stockholm or structure files of your own families, to add to the model's.
     type: array
     items: {type: string}
     x-input: train
@@ -46,7 +46,7 @@ properties:
     x-input: reactivities
     default: []
   probe:
-    description: What the reactivities measure, `shape` or `dms`. With `dms`, only A and C count.
+    description: What the reactivities measure, `shape` or `dms`.
     enum: [shape, dms]
     default: shape
   rescale_reactivities:

@@ -30,7 +30,7 @@ properties:
     x-input: model
     default: null
   families:
-    description: Stockholm or structure files of your own families, each of three or more RNAs, to search for too.
+    description: Stockholm or structure files of your own families, to search for too.
     type: array
     items: {type: string}
     x-input: train

@@ -61,6 +61,10 @@ properties:
     type: boolean
     default: true
   messages: {description: Pass messages along helices and from pairs to bases., type: boolean, default: true}
+  crossing:
+    description: Also predict whether each pair is part of a pseudoknot. Without that, rival helices may be merged into a false knot.
+    type: boolean
+    default: true
   loss: {description: "A `softmax` for each base, or the paper's `mae` for each pair.", enum: [softmax, mae], default: softmax}
   alpha: {description: The weight of the reconstruction loss., type: number, minimum: 0, default: 1}
   beta: {description: The weight of the KL divergence. 0 turns it off., type: number, minimum: 0, default: 1}

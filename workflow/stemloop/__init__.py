@@ -7,12 +7,13 @@ from stemloop.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from stemloop.formats.given import read
+    from stemloop.jobs.consensus.api import consensus
     from stemloop.jobs.embed.api import embed
     from stemloop.jobs.fold.api import fold
     from stemloop.jobs.scan.api import scan
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "embed", "fold", "read", "scan"]
+__all__ = ["InputError", "consensus", "embed", "fold", "read", "scan"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from stemloop.formats.dotbracket import parse_structure
+from stemloop.formats.dotbracket import CLOSING, OPENING, parse_structure
 from stemloop.formats.records import Record, try_record
 from stemloop.runtime.errors import InputError, located
+
+_AS_WUSS = str.maketrans(OPENING[:27] + CLOSING[:27], f"<{ascii_uppercase}>{ascii_lowercase}")
 
 
 class Family(NamedTuple):
@@ -89,6 +93,26 @@ def read_alignments(lines: Iterable[str]) -> Iterator[tuple[Family, list[Record]
             alignment.add(line.split())
     if alignment.rows:
         raise InputError("the alignment does not end with //, so the file may be cut short")
+
+
+def _row_names(ids: Iterable[str]) -> list[str]:
+    """One word each, which no parser takes for markup, and no two alike."""
+    names: dict[str, None] = {}
+    for stem in (re.sub(r"^[#/]|\s", "_", name) for name in ids):
+        names[next(name for number in count(1) if (name := stem + f"_{number}" * (number > 1)) not in names)] = None
+    return [*names]
+
+
+def format_alignment(name: str, rows: Mapping[str, str], structure: str) -> str:
+    """`structure` is dot-bracket. Infernal takes its pseudoknots as letters, and knows fewer kinds of base."""
+    marks = structure.translate(_AS_WUSS)
+    lines = [
+        *zip(_row_names(rows), (re.sub("[IPX]", "N", row) for row in rows.values()), strict=True),
+        ("#=GC SS_cons", marks),
+    ]
+    width = max(len(label) for label, _ in lines)
+    body = "".join(f"{label:{width}} {text}\n" for label, text in lines)
+    return f"# STOCKHOLM 1.0\n#=GF ID {'_'.join(name.split())}\n\n{body}//\n"
 
 
 def read_stockholm(lines: Iterable[str]) -> Iterator[Record]:

@@ -217,6 +217,19 @@ def text_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if '"' in text or "\t" in text else text
 
 
+def _result_cell(value: object) -> str:
+    if isinstance(value, tuple):
+        value = "; ".join(value)
+    # A sign alone, as for a strand, is no formula.
+    return text_cell(value) if isinstance(value, str) and value not in ("+", "-") else str(value)
+
+
+def write_result_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as handle:
+        handle.write("\t".join(columns) + "\n")
+        handle.writelines("\t".join(map(_result_cell, row)) + "\n" for row in rows)
+
+
 def read_result_rows(path: Path) -> Iterator[dict[str, str]]:
     """Stream a TSV that stemloop wrote."""
     with path.open(encoding="utf-8", newline="") as handle:

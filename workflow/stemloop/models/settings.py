@@ -31,4 +31,5 @@ class Architecture:
     dropout: float
     conditional: bool
     messages: bool
+    crossing: bool
     loss: str  # "softmax" for each base, or "mae" of a sigmoid for each pair

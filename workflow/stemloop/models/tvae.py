@@ -17,6 +17,7 @@ from stemloop.models.settings import Architecture
 from stemloop.models.tvae_layers import Beliefs, Graph, Layer, attention_mask, with_neighbours
 
 EMPTY_PLACE = 5  # after A, C, G, U and any other base
+LETTER_FEATURES = 5 * (EMPTY_PLACE + 1)  # a base and two to each side
 _LEAST_DECODED = 0.01  # the conditional decoder chooses among pairs that the encoder gives this chance
 _EARLY_LAYER_WEIGHT = 0.15  # in the loss, against 1 for the encoder's final prediction
 
@@ -44,14 +45,26 @@ class Losses(NamedTuple):
     early_layers: Tensor
     reconstruction: Tensor
     divergence: Tensor
+    crossing: Tensor
 
     def total(self, alpha: float, beta: float, conditional: bool) -> Tensor:
         of_encoder = self.prediction + _EARLY_LAYER_WEIGHT * self.early_layers if conditional else 0
-        return of_encoder + alpha * self.reconstruction + beta * self.divergence
+        return of_encoder + alpha * self.reconstruction + beta * self.divergence + self.crossing
 
 
 def _projection(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, 2 * width), nn.SiLU(), nn.Linear(2 * width, width), nn.LayerNorm(width))
+
+
+def _projection_to_logit(width: int) -> nn.Module:
+    return nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.SiLU(), nn.Linear(width, 1), nn.Flatten(0))
+
+
+class Labels(NamedTuple):
+    """[pair]: 1 or 0."""
+
+    forms: Tensor
+    crosses: Tensor
 
 
 class Tvae(nn.Module):
@@ -65,7 +78,7 @@ class Tvae(nn.Module):
     ) -> None:
         super().__init__()
         self.architecture = a = architecture
-        self.embed_bases = _projection(5 * (EMPTY_PLACE + 1) + base_features + rna_features, a.width)
+        self.embed_bases = _projection(LETTER_FEATURES + base_features + rna_features, a.width)
         self.embed_pairs = _projection(pair_features + rna_features, a.pair_width)
         self.pair_kinds = nn.Embedding.from_pretrained(0.3 * torch.randn(25, a.pair_width), freeze=False)
         self.encoder = nn.ModuleList(
@@ -81,6 +94,7 @@ class Tvae(nn.Module):
         seen = width + a.conditional * (2 * pair_width + 2)
         self.infer = nn.Sequential(nn.Linear(3 * seen, 2 * width), nn.SiLU(), nn.Linear(2 * width, 2 * a.latent_width))
         self.from_latent = nn.Linear(a.latent_width, width, bias=False)
+        self.crossing = _projection_to_logit(a.pair_width) if a.crossing else None
         self.language_model: Encoder | None = None
         if language_model:
             self.add_language_model(language_model)
@@ -153,9 +167,9 @@ class Tvae(nn.Module):
             return 2 * (weights[graph.i] * (beliefs.logits.sigmoid() - truth).abs()).sum()
         return -(weights * beliefs.unpaired.log()).sum() - 2 * (weights[graph.i] * truth * beliefs.logits).sum()
 
-    def losses(self, batch: Batch, truth: Tensor, soft_truth: Tensor | None = None) -> Losses:
-        """`truth` is 1 for each true pair. With `soft_truth`, the encoder learns those probabilities instead."""
-        graph = batch.graph
+    def losses(self, batch: Batch, labels: Labels, soft_truth: Tensor | None = None) -> Losses:
+        """With `soft_truth`, the encoder learns those probabilities of the pairs, in place of the labels."""
+        graph, truth = batch.graph, labels.forms
         encoding = self.encode(batch)
         weights = graph.lengths[graph.owner] ** -0.5 * (
             graph.position >= 0
@@ -165,6 +179,10 @@ class Tvae(nn.Module):
             self._reconstruction_loss(beliefs, truth if soft_truth is None else soft_truth, graph, weights)
             for beliefs in encoding.beliefs
         )
+        crossing = 0 * prediction
+        if self.crossing:
+            logits, of_true = self.crossing(encoding.pairs).float(), weights[graph.i] * truth
+            crossing = functional.binary_cross_entropy_with_logits(logits, labels.crosses, of_true, reduction="sum")
         kept, bases, pairs, prior_logits = self._decoder_inputs(batch, encoding)
         graph = graph.keep_pairs(kept)
         truth = truth[kept]
@@ -187,6 +205,7 @@ class Tvae(nn.Module):
             sum(early, 0 * prediction),
             reconstruction,
             divergence,
+            crossing,
         )
 
     def _probabilities(self, beliefs: Beliefs) -> Tensor:
@@ -199,6 +218,10 @@ class Tvae(nn.Module):
         return self.sample(
             batch, encoding, batch.of_bases.new_zeros(1, len(batch.bases), self.architecture.latent_width)
         )[0]
+
+    def predict_crossing(self, encoding: Encoding) -> Tensor | None:
+        """For each pair, the chance that it is part of a pseudoknot if it forms."""
+        return self.crossing(encoding.pairs).sigmoid() if self.crossing else None
 
     def sample(self, batch: Batch, encoding: Encoding, noise: Tensor) -> Tensor:
         """[draw, pair]: the decoder's probabilities for each draw of [draw, place, latent] standard normal noise."""

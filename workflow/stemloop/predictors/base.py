@@ -25,12 +25,14 @@ class Query:
     reactivity: Reactivity | None = None
     constraint: Constraint | None = None  # its forced pairs are nested and canonical
     domain: "Domain | None" = None  # if it is all of a known family's domain
+    probe: str = "shape"  # what the reactivities measure: "shape" or "dms"
 
     def window(self, start: int, stop: int) -> "Query":
         return Query(
             self.sequence[start:stop],
             None if self.reactivity is None else self.reactivity[start:stop],
             None if self.constraint is None else self.constraint.window(start, stop),
+            probe=self.probe,
         )
 
     def select(self, kept: NDArray[np.bool_], unpaired: NDArray[np.bool_]) -> "Query":
@@ -40,6 +42,7 @@ class Query:
             np.frombuffer(self.sequence.encode(), np.uint8)[kept].tobytes().decode(),
             None if self.reactivity is None else self.reactivity[kept],
             None if is_free else (self.constraint or Constraint.free(len(kept))).select(kept, unpaired),
+            probe=self.probe,
         )
 
 

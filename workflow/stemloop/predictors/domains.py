@@ -26,7 +26,7 @@ class _Assembly:
     """Pairs and samples gathered from parts of an RNA. Earlier parts have the first claim on a base."""
 
     def __init__(self, length: int, samples: int) -> None:
-        self._pairs: list[tuple[NDArray, NDArray, NDArray]] = []
+        self._pairs: list[PairProbabilities] = []
         self._unpaired = np.ones(length)
         self._samples = np.full((samples, length), UNPAIRED, np.int32)
 
@@ -34,7 +34,7 @@ class _Assembly:
         """`places` is [base of the part]: its place in the RNA."""
         i, j = places[part.pairs.i], places[part.pairs.j]
         p = part.pairs.p * self._unpaired[i] * self._unpaired[j]
-        self._pairs.append((i, j, p))
+        self._pairs.append(replace(part.pairs, i=i, j=j, p=p))
         self._unpaired[places] = np.maximum(self._unpaired[places] - part.pairs.sum_by_base(p), 0)
         for sample, drawn in zip(self._samples, part.samples, strict=True):
             is_free = sample[places] == UNPAIRED
@@ -42,11 +42,7 @@ class _Assembly:
             sample[places[fits]] = places[drawn[fits]]
 
     def ensemble(self) -> Ensemble:
-        length = len(self._unpaired)
-        i, j, p = map(np.concatenate, zip(*self._pairs, strict=True))
-        keys, which = np.unique(i.astype(np.int64) * length + j, return_inverse=True)
-        i, j = (index.astype(np.int32) for index in np.divmod(keys, length))
-        return Ensemble(PairProbabilities(length, i, j, np.bincount(which, p).astype(np.float64)), self._samples)
+        return Ensemble(PairProbabilities.summed(len(self._unpaired), self._pairs), self._samples)
 
 
 def predict_with_domains(

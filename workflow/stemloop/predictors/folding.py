@@ -16,6 +16,7 @@ from stemloop.predictors.base import Ensemble, FamilyPredictor, Query
 from stemloop.predictors.domains import predict_with_domains
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import MemberProbabilities
+from stemloop.predictors.probing import agreement, normalised
 from stemloop.predictors.settings import FoldSettings
 from stemloop.predictors.windows import predict_in_windows
 from stemloop.runtime.errors import InputError, located
@@ -31,7 +32,6 @@ log = logging.getLogger(__name__)
 
 MAX_LENGTH = 5_000_000
 MAX_SAMPLED_BASES = 500_000_000
-_USUAL_HIGH_REACTIVITY = (0.25, 5.0)
 
 
 def chosen_decoder(settings: FoldSettings, default: Decoder) -> Decoder:
@@ -57,10 +57,18 @@ class Folded:
     psdi: float
     supported_by: str  # the names of its families, "none", or "" from a method that knows no families
     families: "list[Hit]"  # where each lies, in order of place
+    reactivity: Reactivity | None  # as it was given
+    probing_agreement: float  # of the structure with the reactivities, as an AUROC; NaN without them
 
     @property
     def confidence(self) -> float:
         return float(self.base_confidence.mean())
+
+    @property
+    def pair_confidence(self) -> float:
+        """The mean probability of the predicted pairs: the share expected to be right. NaN if there is none."""
+        is_paired = np.frombuffer(self.structure.encode(), np.uint8) != ord(".")
+        return float(self.base_confidence[is_paired].mean()) if is_paired.any() else float("nan")
 
     @property
     def entropy(self) -> float:
@@ -80,18 +88,11 @@ def check_size(record: Record, samples: int) -> None:
 
 
 def _usable_reactivity(record: Record, settings: FoldSettings) -> Reactivity | None:
-    if record.reactivity is None:
-        return None
-    reactivity = record.reactivity
-    if settings.probe == "dms":
-        reactivity = np.where(encode(record.sequence) < 2, reactivity, np.nan)  # DMS reports on A and C alone
-    ranked = np.sort(reactivity[~np.isnan(reactivity)])[::-1]
-    if settings.rescale_reactivities and len(ranked):
-        # The 2/8% rule: leave out the top 2%, and take the mean of the next 8% as 1.
-        high = ranked[len(ranked) // 50 : max(len(ranked) // 10, 1)].mean()
-        if high > 0 and not _USUAL_HIGH_REACTIVITY[0] <= high <= _USUAL_HIGH_REACTIVITY[1]:
-            log.warning("record %r: its reactivities are not normalised, and were divided by %.3g", record.id, high)
-            return reactivity / high
+    if record.reactivity is None or not settings.rescale_reactivities:
+        return record.reactivity
+    reactivity, divisor = normalised(encode(record.sequence), record.reactivity, settings.probe)
+    if divisor != 1:
+        log.warning("record %r: its reactivities are not normalised, and were divided by %.3g", record.id, divisor)
     return reactivity
 
 
@@ -135,6 +136,13 @@ class StructurePredictor:
         self._by_families = self.predictor if isinstance(self.predictor, FamilyPredictor) else None
         self.decoder = chosen_decoder(settings, self.predictor.decoder)
 
+    def query_of(self, record: Record) -> Query:
+        constraint = record.constraint and _within_reach(record.constraint, record.sequence, self.settings.window)
+        return Query(record.sequence, _usable_reactivity(record, self.settings), constraint, probe=self.settings.probe)
+
+    def families_in(self, query: Query) -> "list[Hit]":
+        return self._by_families.locate(query)[0] if self._by_families else []
+
     def __call__(
         self, records: Sequence[Record], advance: Callable[[int], object] = lambda bases: None
     ) -> list[Folded]:
@@ -144,13 +152,12 @@ class StructurePredictor:
         for number, record in enumerate(records):
             with located(f"record {record.id!r}"):
                 length = len(record.sequence)
-                constraint = record.constraint and _within_reach(record.constraint, record.sequence, settings.window)
-                query = Query(record.sequence, _usable_reactivity(record, settings), constraint)
+                query = self.query_of(record)
                 # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
                 seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
                 how = settings.window, settings.samples, seed, advance
                 found, domains = self._by_families.locate(query) if self._by_families else ([], [])
-                constraints.append(constraint)
+                constraints.append(query.constraint)
                 hits.append(found)
                 is_one_piece = domains[0].stop - domains[0].start == length if domains else length <= settings.window
                 if self._by_families and is_one_piece:
@@ -164,9 +171,9 @@ class StructurePredictor:
         if self._by_families and gathered:
             concluded = self._by_families.conclude([*gathered.values()], settings.samples)
             ensembles.update(zip(gathered, concluded, strict=True))
-        return [self._decode(record, constraints[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
+        return [self.decode(record, constraints[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
 
-    def _decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
+    def decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
         with located(f"record {record.id!r}"):
             pairs = ensemble.pairs
             structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
@@ -177,6 +184,20 @@ class StructurePredictor:
         confidence, diversity = pairs.confidence(structures[0]), psdi(structures[1:])
         names = [*(str(hit.family) for hit in hits), *filter(None, ensemble.families)]
         support = "; ".join(dict.fromkeys(names)) or "none" * bool(ensemble.families)
+        fit = float("nan")
+        if record.reactivity is not None:
+            fit = agreement(encode(record.sequence), record.reactivity, self.settings.probe, structures[0])
         return Folded(
-            record.id, record.sequence, structure, samples, pairs, confidence, pairs.entropy(), diversity, support, hits
+            record.id,
+            record.sequence,
+            structure,
+            samples,
+            pairs,
+            confidence,
+            pairs.entropy(),
+            diversity,
+            support,
+            hits,
+            record.reactivity,
+            fit,
         )

@@ -42,6 +42,8 @@ class Vienna:
         compound = RNA.fold_compound(query.sequence.translate(_ONLY_ACGU), details)
         if query.reactivity is not None:
             values = np.nan_to_num(np.maximum(query.reactivity, 0), nan=-999.0)
+            if query.probe == "dms":  # Deigan's one curve would misread its weak signal at G and U
+                values[[letter not in "AC" for letter in query.sequence]] = -999.0
             compound.sc_add_SHAPE_deigan([-999.0, *values.tolist()], _SLOPE, _INTERCEPT)
         if query.constraint is not None:
             _constrain(compound, query.constraint)

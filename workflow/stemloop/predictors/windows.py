@@ -1,6 +1,7 @@
 """Long RNAs, as overlapping windows stitched together. Time and memory grow linearly with length."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,20 +51,17 @@ def predict_in_windows(
     bounds = [0, *((starts[:-1] + starts[1:] + window) // 2).tolist(), length]
     stitched = np.full((samples, length), UNPAIRED, np.int32)
     total_trust = np.zeros(length)
-    keys, votes, families = [], [], list[str]()
+    votes, families = [], list[str]()
     for number, start in enumerate(starts.tolist()):
         part = predictor.predict(query.window(start, start + window), samples, (seed + number) % 2**31)
         families += part.families
         trust = _trust(start, window, length)
         total_trust[start : start + window] += trust
-        keys.append((part.pairs.i.astype(np.int64) + start) * length + part.pairs.j + start)
-        votes.append(part.pairs.p * (trust[part.pairs.i] + trust[part.pairs.j]))
+        i, j = part.pairs.i, part.pairs.j
+        votes.append(replace(part.pairs, i=i + start, j=j + start, p=part.pairs.p * (trust[i] + trust[j])))
         _add_fitting_pairs(stitched, part.samples, start, bounds[number], bounds[number + 1])
         advance(bounds[number + 1] - bounds[number])
 
-    distinct, which = np.unique(np.concatenate(keys), return_inverse=True)
-    i, j = (index.astype(np.int32) for index in np.divmod(distinct, length))
-    pairs = PairProbabilities(
-        length, i, j, np.bincount(which, np.concatenate(votes)) / (total_trust[i] + total_trust[j])
-    )
+    summed = PairProbabilities.summed(length, votes)
+    pairs = replace(summed, p=summed.p / (total_trust[summed.i] + total_trust[summed.j]))
     return Ensemble(pairs.select(pairs.p > SMALLEST_PROBABILITY).capped(), stitched, tuple(families))

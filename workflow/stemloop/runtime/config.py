@@ -183,15 +183,16 @@ def resolve_options(name: str, kind: type[Options], given: Mapping[str, Any]) ->
 
 
 def call_keywords(keywords: Mapping[str, Any], known: Collection[str]) -> Yaml:
-    """The keywords of a Python call that takes `model` and `families`, as a config would hold them."""
+    """The keywords of a Python call, as a config would hold them: with paths as text."""
     if unknown := [key for key in keywords if key not in known]:
         raise InputError(f"unknown option {unknown[0]!r}{nearest(unknown[0], known)}")
     given = dict(keywords)
     if isinstance(given.get("model"), os.PathLike):
         given["model"] = os.fspath(given["model"])
-    families = given.get("families", [])
-    is_one = isinstance(families, str) or not isinstance(families, Iterable)
-    return given | {"families": [str(path) for path in ([families] if is_one else families) if path is not None]}
+    for key in given.keys() & {"families", "search"}:
+        is_one = isinstance(given[key], str) or not isinstance(given[key], Iterable)
+        given[key] = [str(path) for path in ([given[key]] if is_one else given[key]) if path is not None]
+    return given
 
 
 def resolve(given: Mapping[str, Any]) -> Yaml:

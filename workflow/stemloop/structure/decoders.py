@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
 from stemloop.runtime.jit import kernel
+from stemloop.structure.knots import open_strained_pairs
 from stemloop.structure.pairs import best_nested
 from stemloop.structure.probabilities import PairProbabilities
 
@@ -16,6 +17,8 @@ _REQUIRED_GAIN = 1e4
 # An RNA's own threshold; both values were chosen on validation data.
 _SHARE_OF_F1 = 0.425  # times the best expected F1
 _LOWEST_THRESHOLD = 0.15  # a pair probability
+_LEAST_CROSSING = 0.7
+_LEAST_IF_LONE = 0.7  # a pair probability; tRNA and other well-known folds do have lone pairs
 
 
 @kernel
@@ -35,15 +38,47 @@ def _adaptive_threshold(p: NDArray[np.float64]) -> float:
     return max(_SHARE_OF_F1 * expected_f1.max(initial=0), _LOWEST_THRESHOLD)
 
 
+@kernel
+def _open_lone_pairs(partners: PairTable, is_doubtful: NDArray[np.bool_]) -> None:
+    """In place. A pair is lone if no other stacks on it, even across a bulged base."""
+    for i, j in enumerate(partners):
+        if j > i and is_doubtful[i]:
+            is_stacked = False
+            for left, right in ((1, 1), (1, 2), (2, 1)):
+                is_stacked |= partners[i + left] == j - right or (i >= left and partners[i - left] == j + right)
+            if not is_stacked:
+                partners[i] = partners[j] = UNPAIRED
+
+
+def _with_likely_knots(pairs: PairProbabilities, threshold: float) -> PairTable:
+    """Two helices that cross may each be likely because they are rivals, so crossing must be likely itself."""
+    assert pairs.crossing is not None
+    partners = best_nested(pairs.length, pairs.i, pairs.j, pairs.p - threshold)
+    is_free = (partners[pairs.i] == UNPAIRED) & (partners[pairs.j] == UNPAIRED)
+    knotted = pairs.select(is_free & (pairs.p * pairs.crossing > threshold) & (pairs.crossing > _LEAST_CROSSING))
+    partners = np.maximum(partners, _pair_best_first(knotted))
+    worth = pairs.sum_by_base(pairs.p * (partners[pairs.i] == pairs.j))
+    if len(knotted.p):
+        open_strained_pairs(partners, worth)
+    _open_lone_pairs(partners, worth < _LEAST_IF_LONE)
+    return partners
+
+
+def _pair_best_first(pairs: PairProbabilities) -> PairTable:
+    order = np.argsort(-pairs.p, kind="stable")
+    return _pair_greedily(pairs.length, pairs.i[order], pairs.j[order])
+
+
 def gha(pairs: PairProbabilities, phi: float | None) -> PairTable:
     """GHA-Pairing: take pairs by falling log-odds while that exceeds `phi`. Pairs may cross; a base has one partner.
 
     The background probability is 0.5, as in the authors' code, so its terms cancel. Without `phi`, the RNA gets a
-    threshold of its own, which is lower the less sure its pairs are.
+    threshold of its own, which is lower the less sure its pairs are. If the pairs come with their chance of crossing,
+    the best nested set is taken first, and then the pairs of knots that are likely and can form.
     """
-    candidates = pairs.select(pairs.p > (_adaptive_threshold(pairs.p) if phi is None else 1 / (1 + math.exp(-phi))))
-    order = np.argsort(-candidates.p, kind="stable")
-    return _pair_greedily(pairs.length, candidates.i[order], candidates.j[order])
+    threshold = _adaptive_threshold(pairs.p) if phi is None else 1 / (1 + math.exp(-phi))
+    candidates = pairs.select(pairs.p > threshold)
+    return _pair_best_first(candidates) if pairs.crossing is None else _with_likely_knots(candidates, threshold)
 
 
 def mea(pairs: PairProbabilities, gamma: float, required: NDArray[np.bool_] | None = None) -> PairTable:

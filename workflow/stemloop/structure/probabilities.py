@@ -1,5 +1,6 @@
 """Sparse base-pair probabilities: what every predictor gives and every decoder takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,11 +20,25 @@ class PairProbabilities:
     i: NDArray[np.int32]
     j: NDArray[np.int32]
     p: NDArray[np.float64]
+    # [pair]: the chance that, if it forms, it is part of a pseudoknot. Only a method that can predict knots has one.
+    crossing: NDArray[np.float64] | None = None
 
     @classmethod
     def certain(cls, structure: PairTable) -> "PairProbabilities":
         i = np.flatnonzero(structure > np.arange(len(structure))).astype(np.int32)
         return cls(len(structure), i, structure[i], np.ones(len(i)))
+
+    @classmethod
+    def summed(cls, length: int, parts: Sequence["PairProbabilities"]) -> "PairProbabilities":
+        """The parts' probabilities added up, pair by pair. Those of a part that knows no knots count as nested."""
+        keys = np.concatenate([part.i.astype(np.int64) * length + part.j for part in parts])
+        distinct, which = np.unique(keys, return_inverse=True)
+        p = np.bincount(which, np.concatenate([part.p for part in parts])).astype(np.float64)
+        crossing = None
+        if any(part.crossing is not None for part in parts):
+            knotted = np.concatenate([part.p * (0 if part.crossing is None else part.crossing) for part in parts])
+            crossing = np.bincount(which, knotted) / np.maximum(p, 1e-300)
+        return cls(length, (distinct // length).astype(np.int32), (distinct % length).astype(np.int32), p, crossing)
 
     def sum_by_base(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.bincount(self.i, values, self.length) + np.bincount(self.j, values, self.length) + 0.0
@@ -33,7 +48,14 @@ class PairProbabilities:
         return np.maximum(1 - self.sum_by_base(self.p), 0)
 
     def select(self, kept: NDArray) -> "PairProbabilities":
-        return PairProbabilities(self.length, self.i[kept], self.j[kept], self.p[kept])
+        crossing = None if self.crossing is None else self.crossing[kept]
+        return PairProbabilities(self.length, self.i[kept], self.j[kept], self.p[kept], crossing)
+
+    def dense(self) -> NDArray[np.float32]:
+        """[i, j], above the diagonal."""
+        matrix = np.zeros((self.length, self.length), np.float32)
+        matrix[self.i, self.j] = self.p
+        return matrix
 
     def capped(self) -> "PairProbabilities":
         """Scaled down wherever a base's pairs add up to more than 1."""

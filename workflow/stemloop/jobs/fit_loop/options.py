@@ -9,6 +9,7 @@ class FitLoopOptions:
     shares: list[float]
     valid: list[str]
     probing: list[str]
+    dms: list[str]
     steps: int
     batch_size: int
     learning_rate: float

@@ -15,7 +15,8 @@ from stemloop.formats.records import Record
 from stemloop.jobs.fit_loop.files import FitLoopTables
 from stemloop.jobs.fit_loop.options import FitLoopOptions
 from stemloop.predictors.base import Query
-from stemloop.predictors.loop.fit import Example, as_example, fit_probing_curve, fit_scores
+from stemloop.predictors.loop.fit import Example, as_example, fit_scores
+from stemloop.predictors.loop.fit_probing import fit_probing_curves
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.provenance import write_run_record
@@ -49,6 +50,13 @@ def _scorable(records: Sequence[Record]) -> list[Record]:
     return list(records)
 
 
+def _probed(sources: Sequence[str], key: str) -> list[Record]:
+    probed = _scorable([row for source in sources for row in read_structures([Path(source)])])
+    if unprobed := next((row for row in probed if row.reactivity is None), None):
+        raise InputError(f"fit_loop.{key}: record {unprobed.id!r} has no reactivities")
+    return probed
+
+
 def fit_loop(
     bundled_model: Path, model: Path, tables: FitLoopTables, record: Path, options: FitLoopOptions, threads: int
 ) -> None:
@@ -60,9 +68,7 @@ def fit_loop(
     if not valid:
         sets, held = hold_out(sets, options.seed)
         valid = [_scorable(held)]
-    probed = _scorable([row for source in options.probing for row in read_structures([Path(source)])])
-    if unprobed := next((row for row in probed if row.reactivity is None), None):
-        raise InputError(f"fit_loop.probing: record {unprobed.id!r} has no reactivities")
+    shape, dms = _probed(options.probing, "probing"), _probed(options.dms, "dms")
 
     examples, weights, left_out = [], [], Counter[str]()
     for rows, share in zip(sets, shares, strict=True):
@@ -98,8 +104,9 @@ def fit_loop(
         ]
     )
     notes = {"fitted_on": len(examples), "validated_on": sum(map(len, valid)), "left_out": dict(left_out)}
-    probing = fit_probing_curve(fitted, probed) if probed else bundled.probing
-    replace(fitted, probing=probing, decoder=decoder, notes=notes).save(model)
+    probing = fit_probing_curves(shape, "shape")[0] if shape else bundled.probing
+    dms_curves = fit_probing_curves(dms, "dms") if dms else bundled.dms
+    replace(fitted, probing=probing, dms=dms_curves, decoder=decoder, notes=notes).save(model)
     tables.loss.write_text("step\tloss\n" + "".join(losses))
     tables.thresholds.write_text(
         "decoder\tthreshold\tf1\n" + "".join(f"{name}\t{at}\t{f1:.4f}\n" for name, at, f1 in trials)

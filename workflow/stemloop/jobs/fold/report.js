@@ -25,6 +25,9 @@ function show(rna) {
   byId("name").textContent = rna.id;
   const support = rna.families.length ? "Known families in it, with their positions:" : `Supported by the family ${rna.supported_by}.`;
   byId("support").textContent = rna.supported_by === "none" ? "No known family supports this structure, so trust it less." : rna.supported_by && support;
+  byId("trust").textContent = (pairs.length ? `Expect about ${whole(100 * rna.pair_confidence)}% of its ${whole(pairs.length)} pairs to be right.` : "No pair is predicted.") +
+    (rna.probing_agreement == null ? "" : ` Its agreement with the probing data is ${rna.probing_agreement.toFixed(2)}, where 0.5 is none and 1 is full.`) +
+    ` The mean confidence of its bases, unpaired ones included, is ${rna.confidence.toFixed(2)}.`;
   byId("families").replaceChildren(...rna.families.map((hit) => html("li", {},
     `${hit.start}–${hit.end}: ${`${hit.accession} ${hit.name}`.trim()}${hit.description && ` (${hit.description})`}, E-value ${hit.evalue}` +
     (hit.coverage < 0.8 ? `, ${Math.round(100 * hit.coverage)}% of the family` : ""))));
@@ -43,7 +46,9 @@ byId("scale").append(legend(LEVELS.map(([, label, colour]) => [label, colour])))
 table(byId("rnas"), DATA.rnas, [
   { key: "id", label: "RNA" },
   { key: "length", label: "Length", format: whole },
-  { key: "confidence", label: "Confidence", format: fixed(2), help: "The mean probability of each base's predicted state" },
+  { key: "pair_confidence", label: "Pairs right", format: (share) => `${whole(100 * share)}%`, help: "The share of the predicted pairs that the model expects to be right" },
+  ...(DATA.rnas.some((rna) => rna.probing_agreement != null)
+    ? [{ key: "probing_agreement", label: "Probing fit", format: fixed(2), help: "The chance that an unpaired base is more reactive than a paired one; 0.5 is no agreement" }] : []),
   { key: "entropy", label: "Entropy", format: fixed(2), help: "The mean entropy of a base, in bits" },
   { key: "psdi", label: "PSDI", format: fixed(1), help: "The mean number of pairs by which two samples differ" },
   { key: "conformations", label: "Forms", format: whole, help: "Distinct conformations among the samples" },

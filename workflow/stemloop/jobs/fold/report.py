@@ -15,6 +15,7 @@ from stemloop.report.page import write_page
 # What a browser opens promptly. The page says so when there is more, and the tables always hold everything.
 MAX_RNAS, MAX_BASES = 50_000, 5_000_000
 _CONFORMATIONS_SHOWN = 3
+_NUMBERS = ("length", "pair_confidence", "probing_agreement", "confidence", "entropy", "psdi", "conformations")
 _ENTROPY_STEPS_PER_BIT = 40
 
 
@@ -36,7 +37,7 @@ def write_report(report: Path, record: Path, tables: FoldTables) -> None:
         delimiter="\t",
         comments=None,
         skiprows=1,
-        usecols=(-2, -1),
+        usecols=(-3, -2),
         max_rows=shown_bases,
         ndmin=2,
         encoding="utf-8",
@@ -57,7 +58,7 @@ def write_report(report: Path, record: Path, tables: FoldTables) -> None:
         stop = start + int(row["length"])
         rnas.append(
             {key: row[key] for key in ("id", "sequence", "structure", "supported_by")}
-            | {key: _number(row[key]) for key in ("length", "confidence", "entropy", "psdi", "conformations")}
+            | {key: _number(row[key]) for key in _NUMBERS}
             | {
                 "baseConfidence": packed(confidence[start:stop], "u1"),
                 "baseEntropy": packed(entropy[start:stop], "u1"),

@@ -1,5 +1,6 @@
 """The tables that `fold` writes, and the structure files made from them."""
 
+import math
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -29,10 +30,12 @@ COLUMNS = {
         "psdi",
         "conformations",
         "supported_by",
+        "pair_confidence",
+        "probing_agreement",
     ),
     "samples.tsv": ("id", "sample", "structure"),
     "conformations.tsv": ("id", "rank", "share", "structure"),
-    "bases.tsv": ("id", "position", "base", "confidence", "entropy"),
+    "bases.tsv": ("id", "position", "base", "confidence", "entropy", "reactivity"),
     "pairs.tsv": ("id", "i", "j", "probability"),
     "families.tsv": ("id", "start", "end", "accession", "name", "description", "evalue", "score", "coverage"),
 }
@@ -45,25 +48,41 @@ def _decimals(values: NDArray[np.float64]) -> list[str]:
     return _THOUSANDTHS[(values * 1000 + 0.5).astype(np.intp)].tolist()
 
 
+def _cell(value: float, form: str) -> str:
+    return "" if math.isnan(value) else format(value, form)
+
+
 def _hit_cells(hit: "Hit") -> str:
     texts = "\t".join(map(text_cell, (hit.family.accession, hit.family.name, hit.family.description)))
     return f"{hit.start + 1}\t{hit.stop}\t{texts}\t{hit.evalue:.2g}\t{hit.score:.1f}\t{hit.coverage:.2f}"
 
 
+def structure_row(folded: Folded) -> str:
+    """Its line in structures.tsv, without the line's end."""
+    diversity = f"{folded.psdi:.2f}" if len(folded.samples) > 1 else ""
+    summary = f"{folded.confidence:.4f}\t{folded.entropy:.4f}\t{diversity}\t{len(set(folded.samples)) or ''}"
+    trust = f"{_cell(folded.pair_confidence, '.4f')}\t{_cell(folded.probing_agreement, '.3f')}"
+    rna = f"{text_cell(folded.id)}\t{folded.sequence}\t{folded.structure}\t{len(folded.sequence)}"
+    return f"{rna}\t{summary}\t{text_cell(folded.supported_by)}\t{trust}"
+
+
 def format_rows(folded: Folded, min_probability: float) -> tuple[str, ...]:
     """One RNA's lines in each table."""
     name, length, distinct = text_cell(folded.id), len(folded.sequence), folded.conformations
-    diversity = f"{folded.psdi:.2f}" if len(folded.samples) > 1 else ""
-    summary = f"{length}\t{folded.confidence:.4f}\t{folded.entropy:.4f}\t{diversity}\t{len(distinct) or ''}"
-    bases = zip(folded.sequence, _decimals(folded.base_confidence), _decimals(folded.base_entropy), strict=True)
+    probed = (
+        [""] * length if folded.reactivity is None else [_cell(value, ".6g") for value in folded.reactivity.tolist()]
+    )
+    bases = zip(folded.sequence, _decimals(folded.base_confidence), _decimals(folded.base_entropy), probed, strict=True)
     pairs = folded.pairs.select(folded.pairs.p >= min_probability)
     pairs = pairs.select(np.lexsort((pairs.j, pairs.i)))
     pair_rows = zip((pairs.i + 1).tolist(), (pairs.j + 1).tolist(), _decimals(pairs.p), strict=True)
     return (
-        f"{name}\t{folded.sequence}\t{folded.structure}\t{summary}\t{text_cell(folded.supported_by)}\n",
+        structure_row(folded) + "\n",
         "".join([f"{name}\t{k}\t{sample}\n" for k, sample in enumerate(folded.samples, 1)]),
         "".join([f"{name}\t{k}\t{share:.6g}\t{structure}\n" for k, (structure, share) in enumerate(distinct, 1)]),
-        "".join([f"{name}\t{k}\t{base}\t{sure}\t{bits}\n" for k, (base, sure, bits) in enumerate(bases, 1)]),
+        "".join(
+            [f"{name}\t{k}\t{base}\t{sure}\t{bits}\t{value}\n" for k, (base, sure, bits, value) in enumerate(bases, 1)]
+        ),
         "".join([f"{name}\t{i}\t{j}\t{p}\n" for i, j, p in pair_rows]),
         "".join([f"{name}\t{_hit_cells(hit)}\n" for hit in folded.families]),
     )

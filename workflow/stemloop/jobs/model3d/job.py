@@ -58,10 +58,11 @@ class Model3dJob(CommandJob[Model3dOptions]):
         results = super().results()
         if self.folders.results not in results:
             return results
-        from stemloop.jobs.model3d.names import file_names, read_targets
+        from stemloop.formats.file_names import file_names
+        from stemloop.jobs.model3d.targets import read_targets
 
         results.remove(self.folders.results)
-        stems = file_names(read_targets(self.options.inputs))
+        stems = file_names(record.id for record in read_targets(self.options.inputs))
         return [*results, *(self.folders.results / f"{stem}.{suffix}" for stem in stems for suffix in ("pdb", "cif"))]
 
     def finding(self) -> str:

@@ -10,9 +10,10 @@ from rapidfuzz.distance import Levenshtein
 
 from stemloop.formats.alphabet import encode
 from stemloop.formats.coordinates import Chain, read_chains
+from stemloop.formats.file_names import file_names, file_stem
 from stemloop.formats.frames import read_frame, write_frame
-from stemloop.jobs.model3d.names import file_names, file_stem, read_targets
 from stemloop.jobs.model3d.options import Model3dOptions
+from stemloop.jobs.model3d.targets import read_targets
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.provenance import write_run_record
 from stemloop.tertiary.comparison import compare
@@ -51,7 +52,10 @@ def match_natives(sequences: dict[str, str], natives: Sequence[str]) -> dict[str
 def check_inputs(checked: Path, inputs: Sequence[str], natives: Sequence[str]) -> None:
     """Refuse bad RNAs or natives before any time goes into building."""
     records = read_targets(inputs)
-    match_natives({name: rna.sequence for name, rna in zip(file_names(records), records, strict=True)}, natives)
+    match_natives(
+        {name: rna.sequence for name, rna in zip(file_names(record.id for record in records), records, strict=True)},
+        natives,
+    )
     checked.touch()
 
 

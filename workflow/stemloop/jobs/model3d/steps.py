@@ -12,14 +12,15 @@ import pandas as pd
 
 from stemloop.formats.alphabet import encode
 from stemloop.formats.coordinates import Chain, read_chains, write_chain
+from stemloop.formats.file_names import file_names
 from stemloop.formats.frames import write_frame
 from stemloop.formats.reader import stream_file
 from stemloop.formats.records import Record
 from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import files_in
-from stemloop.jobs.model3d.names import file_names, read_targets
 from stemloop.jobs.model3d.options import BuildOptions
 from stemloop.jobs.model3d.pairings import consensus_pairing, predicted_pairings
+from stemloop.jobs.model3d.targets import read_targets
 from stemloop.models.devices import choose_device
 from stemloop.models.training import use_one_thread
 from stemloop.paths import BUNDLED_NETWORKS
@@ -61,7 +62,7 @@ def _targets(records: Sequence[Record], options: BuildOptions, threads: int) -> 
     rows, templates = _alignment_rows(options.alignments, records), read_chains(map(Path, options.templates))
     unknown = [record for record in records if record.structure is None and record.sequence not in rows]
     predicted, targets = iter(predicted_pairings(unknown, options.fold_model, threads) if unknown else ()), []
-    for record, name in zip(records, file_names(records), strict=True):
+    for record, name in zip(records, file_names(record.id for record in records), strict=True):
         if record.structure is not None:
             # A hairpin too tight to build opens up.
             can_form = np.abs(record.structure - np.arange(len(record.structure))) >= MIN_SPAN - 1

@@ -1,26 +1,11 @@
 """The tables and annotations that `scan` writes."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from stemloop.formats.gff3 import Annotation, write_gff3
-from stemloop.formats.tables import text_cell
+from stemloop.formats.tables import write_result_rows
 from stemloop.jobs.scan.files import HitFiles, StretchFiles
 from stemloop.jobs.scan.results import FamilyHit, ScannedSequence, ScoredWindow, Stretch
-
-_USERS_TEXT = {"id", "header", "accession", "name", "description"}
-
-
-def _cell(column: str, value: object) -> str:
-    if isinstance(value, tuple):
-        return text_cell("; ".join(value))
-    return text_cell(str(value)) if column in _USERS_TEXT else str(value)
-
-
-def _write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as handle:
-        handle.write("\t".join(columns) + "\n")
-        handle.writelines("\t".join(map(_cell, columns, row)) + "\n" for row in rows)
 
 
 def _hit_annotation(number: int, hit: FamilyHit) -> Annotation:
@@ -40,8 +25,8 @@ def _lengths(sequences: Sequence[ScannedSequence]) -> dict[str, int]:
 
 
 def write_hits(files: HitFiles, hits: Sequence[FamilyHit], sequences: Sequence[ScannedSequence]) -> None:
-    _write_table(files.sequences, ScannedSequence._fields, sequences)
-    _write_table(files.hits, FamilyHit._fields, hits)
+    write_result_rows(files.sequences, ScannedSequence._fields, sequences)
+    write_result_rows(files.hits, FamilyHit._fields, hits)
     write_gff3(files.hits_gff3, [_hit_annotation(*each) for each in enumerate(hits, 1)], _lengths(sequences))
 
 
@@ -51,7 +36,7 @@ def write_stretches(
     stretches: Sequence[Stretch],
     sequences: Sequence[ScannedSequence],
 ) -> None:
-    _write_table(files.windows, ScoredWindow._fields, windows)
-    _write_table(files.stretches, Stretch._fields, stretches)
+    write_result_rows(files.windows, ScoredWindow._fields, windows)
+    write_result_rows(files.stretches, Stretch._fields, stretches)
     annotations = [_stretch_annotation(*each) for each in enumerate(stretches, 1)]
     write_gff3(files.stretches_gff3, annotations, _lengths(sequences))

@@ -10,12 +10,12 @@ from stemloop.datasets.holdout import hold_out
 from stemloop.formats.reader import read_structures
 from stemloop.formats.records import Record
 from stemloop.jobs.train.options import ExampleOptions
-from stemloop.paths import BUNDLED_MODELS
+from stemloop.paths import BUNDLED_MODELS, TURNER_MODEL
 from stemloop.predictors.homology.estimation import build_library
 from stemloop.predictors.homology.library import EMPTY, ProfileLibrary
 from stemloop.predictors.homology.relatives import assign_families, find_relatives
 from stemloop.predictors.loading import load_model, load_tvae
-from stemloop.predictors.tvae.candidates import Evidence
+from stemloop.predictors.tvae.evidence import Evidence
 from stemloop.predictors.tvae.examples import Example, as_example, training_examples
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import batches, ordered_map
@@ -36,7 +36,8 @@ def _starting_evidence(options: ExampleOptions) -> Evidence:
     loop_model = load_model(Path(options.loop_parameters or BUNDLED_MODELS["loop"])) if options.loop_model else None
     if loop_model and loop_model.method != "loop":
         raise InputError(f"train.loop_parameters: {options.loop_parameters} is no loop model")
-    return Evidence(loop_model, EMPTY, take_all=options.candidates == "all" or loop_model is None)
+    turner = load_model(TURNER_MODEL) if loop_model else None
+    return Evidence(loop_model, EMPTY, take_all=options.candidates == "all" or loop_model is None, turner=turner)
 
 
 def _examples_of(evidence: Evidence, records: list[Record]) -> list[Example]:

@@ -22,6 +22,7 @@ from stemloop.predictors.tvae.batches import new_network
 from stemloop.predictors.tvae.calibration import Case, calibrate
 from stemloop.predictors.tvae.examples import Example
 from stemloop.predictors.tvae.fit import fit_network, validation_losses
+from stemloop.predictors.tvae.inference import network_probabilities
 from stemloop.predictors.tvae.model import TvaeModel
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.launch import launch, resumable
@@ -79,8 +80,12 @@ def fit(prepared: Path, teacher: Path | None, fitted: Path, checkpoint: Path, op
 def _cases(model: TvaeModel, examples: list[Example]) -> list[Case]:
     cases = []
     for batch in batches(examples, len, _BASES_AT_ONCE):
-        rows = model.network_probabilities([e.candidates for e in batch], [e.is_complete for e in batch])
-        cases += [(example.candidates, own[0], example.structure) for example, own in zip(batch, rows, strict=True)]
+        predictions = network_probabilities(
+            model.network, [e.candidates for e in batch], [e.is_complete for e in batch]
+        )
+        cases += [
+            (example.candidates, own, example.structure) for example, (own, _) in zip(batch, predictions, strict=True)
+        ]
     return cases
 
 

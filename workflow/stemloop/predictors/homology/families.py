@@ -199,7 +199,6 @@ def library_from_files(sources: Iterable[Path]) -> FamilyLibrary:
             unaligned[record.family].append(record)
         own = {name: library_from_structures(members, NO_MODELS, 1)[0] for name, members in unaligned.items()}
         too_small = [name for name, library in own.items() if not library.profiles.families]
-        too_small += [family.key for family, rows in alignments if len({row.sequence for row in rows}) < FEWEST_MEMBERS]
         if too_small:
             raise InputError(
                 f"{source}: the family {too_small[0]!r} needs {FEWEST_MEMBERS} different RNAs of about one length"

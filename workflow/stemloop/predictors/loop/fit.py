@@ -6,18 +6,15 @@ estimate the second without bias, so the fit needs only the inside pass, and one
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
-from scipy.optimize import minimize
 
 from stemloop.formats.alphabet import Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
-from stemloop.predictors.base import Query
 from stemloop.predictors.loop.features import design_matrix
-from stemloop.predictors.loop.model import LoopModel, ProbingCurve
 from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, log_partition
 from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SIZE, count_entries
@@ -27,7 +24,6 @@ _SAMPLES_PER_RNA = 6  # drawn structures that estimate the expected counts
 _PARTS_OF_BATCH = 2  # fixed, so that the sums, and so the model, do not depend on the number of threads
 _WARM_UP_STEPS = 20  # over which the learning rate rises
 _SCRATCH = np.zeros(SIZE)
-_PROBING_KNOTS = (0.0, 0.1, 0.25, 0.5, 0.8, 1.3, 2.0)
 
 
 @dataclass(frozen=True)
@@ -104,31 +100,3 @@ def fit_scores(
             parameters += rate * (momentum / (1 - 0.9**step)) / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8)
             on_step(step, -sum(value for _, value in results) / sum(len(example.bases) for example in batch))
     return design @ parameters[:-1]
-
-
-def fit_probing_curve(model: LoopModel, records: Sequence[Record]) -> ProbingCurve:
-    """The falling curve under which the known structures are likeliest, given their reactivities."""
-    knots = len(_PROBING_KNOTS)
-    from_steps = np.tril(np.ones((knots, knots)))  # the score at 0, then the step down to each later knot
-    cases = []
-    for record in records:
-        assert record.reactivity is not None and record.structure is not None
-        nested = formable_part(encode(record.sequence), record.structure)
-        # A base in a pair that the model cannot form would teach it that unpaired bases are unreactive.
-        reactivity = np.where(nested == record.structure, record.reactivity, np.nan)
-        nearness = np.nan_to_num([np.interp(reactivity, _PROBING_KNOTS, row) for row in np.eye(knots)])
-        cases.append((Query(record.sequence, reactivity), nearness, nearness @ (nested != UNPAIRED)))
-
-    def loss(steps: Floats) -> tuple[float, Floats]:
-        scores = from_steps @ steps
-        trial = replace(model, probing=ProbingCurve(list(_PROBING_KNOTS), scores.tolist()))
-        value = 0.0
-        gradient = np.zeros(knots)
-        for query, nearness, observed in cases:
-            sums = inside(encode(query.sequence), trial.base_weights(query), model.weights)
-            value += log_partition(sums) - observed @ scores
-            gradient += nearness @ (1 - trial.predict(query, 0, 0).pairs.unpaired) - observed
-        return value + (steps**2).sum(), from_steps.T @ gradient + 2 * steps
-
-    best = minimize(loss, np.zeros(knots), jac=True, bounds=[(None, None)] + [(None, 0)] * (knots - 1))
-    return ProbingCurve(list(_PROBING_KNOTS), (from_steps @ best.x).round(3).tolist())

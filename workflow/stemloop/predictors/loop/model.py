@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.formats.alphabet import encode
+from stemloop.formats.alphabet import Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.model_file import LOOP_FORMAT, Tensors, write_model
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
-from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, pair_probabilities
+from stemloop.predictors.loop.partition import BaseWeights, Floats, Inside, inside, pair_probabilities
 from stemloop.predictors.loop.sampling import sample_structures
 from stemloop.predictors.loop.terms import SHAPES, tables
 from stemloop.runtime.errors import InputError
@@ -28,8 +28,11 @@ class ProbingCurve:
     reactivities: list[float]
     scores: list[float]
 
-    def weights(self, reactivity: Floats) -> Floats:
-        return np.exp(np.nan_to_num(np.interp(reactivity, self.reactivities, self.scores)))
+    def __call__(self, reactivity: Floats) -> Floats:
+        return np.nan_to_num(np.interp(reactivity, self.reactivities, self.scores))
+
+
+NO_SIGNAL = ProbingCurve([0.0, 1.0], [0.0, 0.0])
 
 
 @kernel
@@ -53,17 +56,26 @@ class LoopModel:
     method = "loop"
 
     scores: Floats
-    probing: ProbingCurve
+    probing: ProbingCurve  # of SHAPE
     decoder: Decoder
     notes: dict[str, Any] = field(default_factory=dict)  # how it was fitted
+    dms: list[ProbingCurve] = field(default_factory=list)  # of A, C, G and U; if empty, SHAPE's serves for A and C
 
     @cached_property
     def weights(self) -> Floats:
         return np.exp(self.scores)
 
+    def probing_scores(self, query: Query) -> Floats:
+        """[base]: what its reactivity adds to the score of a structure in which it pairs."""
+        if query.reactivity is None:
+            return np.zeros(len(query.sequence))
+        if query.probe == "shape":
+            return self.probing(query.reactivity)
+        curves = [*(self.dms or (self.probing, self.probing, NO_SIGNAL, NO_SIGNAL)), NO_SIGNAL]
+        return np.choose(encode(query.sequence), [curve(query.reactivity) for curve in curves])
+
     def base_weights(self, query: Query) -> BaseWeights:
-        ones = np.ones(len(query.sequence))
-        pairing = ones if query.reactivity is None else self.probing.weights(query.reactivity)
+        ones, pairing = np.ones(len(query.sequence)), np.exp(self.probing_scores(query))
         if (constraint := query.constraint) is None:
             return BaseWeights(pairing, pairing, ones, np.zeros(len(ones), np.int32))
         return BaseWeights(
@@ -74,8 +86,9 @@ class LoopModel:
         )
 
     def predict(self, query: Query, samples: int, seed: int) -> Ensemble:
-        bases = encode(query.sequence)
-        evidence = self.base_weights(query)
+        return self.fold(encode(query.sequence), self.base_weights(query), samples, seed)[0]
+
+    def fold(self, bases: Bases, evidence: BaseWeights, samples: int = 0, seed: int = 0) -> tuple[Ensemble, Inside]:
         sums = inside(bases, evidence, self.weights)
         if sums.prefix[-1] == 0:
             raise InputError(UNSATISFIABLE)
@@ -85,11 +98,16 @@ class LoopModel:
         if not np.isfinite(pairs.p).all():
             raise InputError("rival helices differ by more than floating point can hold; use a smaller window")
         if not samples:
-            return Ensemble(pairs, np.empty((0, len(bases)), np.int32))
-        return Ensemble(pairs, sample_structures(bases, evidence, self.weights, sums, samples, seed))
+            return Ensemble(pairs, np.empty((0, len(bases)), np.int32)), sums
+        return Ensemble(pairs, sample_structures(bases, evidence, self.weights, sums, samples, seed)), sums
 
     def parts(self) -> tuple[dict[str, Any], Tensors]:
-        description = {"probing": asdict(self.probing), "decoder": asdict(self.decoder), "notes": self.notes}
+        description: dict[str, Any] = {
+            "probing": asdict(self.probing),
+            "decoder": asdict(self.decoder),
+            "notes": self.notes,
+        }
+        description["dms"] = [asdict(curve) for curve in self.dms]
         return description, tables(self.scores.astype(np.float32))
 
     def save(self, path: Path) -> None:
@@ -98,6 +116,7 @@ class LoopModel:
     @classmethod
     def from_parts(cls, description: dict[str, Any], tensors: Tensors) -> "LoopModel":
         scores = np.concatenate([tensors[name].ravel() for name in SHAPES], dtype=np.float64)
+        dms = [ProbingCurve(**curve) for curve in description["dms"]]
         return cls(
-            scores, ProbingCurve(**description["probing"]), Decoder(**description["decoder"]), description["notes"]
+            scores, ProbingCurve(**description["probing"]), Decoder(**description["decoder"]), description["notes"], dms
         )

@@ -49,6 +49,7 @@ class BaseWeights(NamedTuple):
     closing: Floats  # and the 3' base
     unpaired: Floats  # 1, or 0 for a base that must pair
     domain: NDArray[np.int32]  # only bases of one domain pair with each other
+    of_pairs: NDArray[np.float32] = np.zeros((0, 0), np.float32)  # [i, j]: a factor for each pair, unless it is empty
 
 
 class Inside(NamedTuple):
@@ -63,6 +64,13 @@ class Inside(NamedTuple):
 def log_partition(sums: Inside) -> float:
     """The natural logarithm of the partition function, with the scales taken out."""
     return float(np.log(sums.prefix[-1]) - np.log(sums.scale).sum())
+
+
+@inlined
+def pair_weight(evidence: BaseWeights, weights: Floats, i: int, j: int) -> float:
+    """The factor of a pair itself, whatever loops it lies in."""
+    weight = evidence.opening[at(i)] * evidence.closing[at(j)] * weights[at(SPAN + min(j - i, MAX_SPAN))]
+    return weight * evidence.of_pairs[at(i), at(j)] if len(evidence.of_pairs) else weight
 
 
 @inlined
@@ -137,7 +145,7 @@ def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
     `bases` and the fields of `evidence` are [base]. `weights` is [entry]: exp(score), laid out as in `terms`.
     """
     n = len(bases)
-    opening, closing, may_stay_unpaired, domain = evidence
+    may_stay_unpaired, domain = evidence.unpaired, evidence.domain
     leads, ends = context_halves(bases)
     positions, counts = _possible_partners(bases, evidence)
     matrices = np.zeros((3, n + 1, n + _LANES))
@@ -164,6 +172,9 @@ def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
         growth = 1.0
         for k in range(counts[j]):
             i = positions[kind, at(k)]
+            own = pair_weight(evidence, weights, i, j) * (domain[at(i)] == domain[column])
+            if own == 0:
+                continue
             context = leads[at(i)] + ends[column]
             total = hairpin_weight(weights, bases, context, i, j) * hairpin_run[at(i)]
             total += weights[at(INTERIOR_OUTER) + context] * interior[at(i)]
@@ -172,8 +183,7 @@ def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
                 left, right = SMALL_LOOPS[shape]
                 inner = paired[at(j - 1 - right), at(i + 1 + left)]
                 total += inner * small_loop_weight(weights, bases, run, shape, context, i, j)
-            total *= opening[at(i)] * closing[column] * scale[at(i)] * weights[at(SPAN + min(j - i, MAX_SPAN))]
-            paired[column, at(i)] = total = total * (domain[at(i)] == domain[column])
+            paired[column, at(i)] = total = total * own * scale[at(i)]
             growth += total * weights[at(EXTERIOR) + leads[column] + ends[at(i)]]
 
         scale[j] = 1 / growth
@@ -186,6 +196,8 @@ def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
         whole = prefix[j] * unpaired
         for k in range(counts[j]):
             i = positions[kind, at(k)]
+            if paired[column, at(i)] == 0:
+                continue
             context = leads[column] + ends[at(i)]
             paired[column, at(i)] = total = paired[column, at(i)] * scale[column]
             enclosed[at(PAD + j), at(PAD + i)] = total * weights[at(INTERIOR_INNER) + context]
@@ -210,7 +222,6 @@ def pair_probabilities(
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
     """The outside pass: i, j and probability of each pair above `smallest`. Overflow shows as NaN or infinity."""
     n = len(bases)
-    opening, closing, _, domain = evidence
     paired, branched, _, prefix, scale, run = sums
     leads, ends = context_halves(bases)
     positions, counts = _possible_partners(bases, evidence)
@@ -247,9 +258,9 @@ def pair_probabilities(
 
         for k in range(counts[j] - 1, -1, -1):
             i = positions[kind, at(k)]
-            if domain[at(i)] != domain[column]:
-                continue
             weight = paired[column, at(i)]
+            if weight == 0:
+                continue
             context = leads[column] + ends[at(i)]
             as_branch = weights[at(MULTI_INNER) + context]
             in_multiloop = around_only_branch[at(i)]
@@ -275,8 +286,7 @@ def pair_probabilities(
                 found_j[found] = j
                 found_p[found] = around * weight
                 found += 1
-            around *= opening[at(i)] * closing[column] * scale[at(i)] * scale[column]
-            around *= weights[at(SPAN + min(j - i, MAX_SPAN))]
+            around *= pair_weight(evidence, weights, i, j) * scale[at(i)] * scale[column]
             context = leads[at(i)] + ends[column]
             closed[column, at(i)] = around
             enclosing[at(PAD + j), at(PAD + i)] = around * weights[at(INTERIOR_OUTER) + context]

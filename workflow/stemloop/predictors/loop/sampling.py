@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import Bases
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.predictors.loop.partition import PAD, BaseWeights, Floats, Inside, hairpin_weight, small_loop_weight
+from stemloop.predictors.loop.partition import (
+    PAD,
+    BaseWeights,
+    Floats,
+    Inside,
+    hairpin_weight,
+    pair_weight,
+    small_loop_weight,
+)
 from stemloop.predictors.loop.terms import (
     ASYMMETRY,
     BULGE_LENGTH,
@@ -18,12 +26,10 @@ from stemloop.predictors.loop.terms import (
     INTERIOR_LENGTH,
     INTERIOR_OUTER,
     MAX_LOOP,
-    MAX_SPAN,
     MULTI_INNER,
     MULTI_OUTER,
     MULTI_UNPAIRED,
     SMALL_LOOPS,
-    SPAN,
     context_halves,
     small_loop_shape,
 )
@@ -144,8 +150,7 @@ def sample_structures(
         while pending:
             i, j = pending.pop()
             structures[row, i], structures[row, j] = j, i
-            of_pair = evidence.opening[i] * evidence.closing[j] * sums.scale[i] * sums.scale[j]
-            of_loop = sums.paired[j, i] / (of_pair * weights[SPAN + min(j - i, MAX_SPAN)])
+            of_loop = sums.paired[j, i] / (pair_weight(evidence, weights, i, j) * sums.scale[i] * sums.scale[j])
             closed = _draw_loop(bases, weights, sums, leads, ends, i, j, np.random.random() * of_loop)
             if closed == _MULTILOOP:
                 _draw_branches(weights, sums, leads, ends, i + 1, j - 1, pending)

@@ -5,22 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from stemloop.formats.model_file import Tensors
 from stemloop.models.encoders import Encoder
-from stemloop.models.tvae import EMPTY_PLACE, Architecture, Batch, Tvae
+from stemloop.models.tvae import EMPTY_PLACE, LETTER_FEATURES, Architecture, Batch, Tvae
 from stemloop.models.tvae_layers import Graph
-from stemloop.predictors.tvae.candidates import (
-    BASE_FEATURES,
-    PAIR_FEATURES,
-    SUPPORT_FEATURES,
-    Candidates,
-    PairFeature,
-)
+from stemloop.predictors.tvae.candidates import Candidates
+from stemloop.predictors.tvae.features import BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES, PairFeature
 
 _GAP = 2  # empty places after each RNA of a batch
+_RNA_FEATURES = SUPPORT_FEATURES + 1  # the last is its style
 
 
 def new_network(architecture: Architecture, language_model: Encoder | None = None) -> Tvae:
-    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES + 1, language_model)
+    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, _RNA_FEATURES, language_model)
+
+
+def with_every_feature(weights: Tensors) -> Tensors:
+    """A network from before the last features were added gives those no weight. Those of the RNA follow them."""
+    widened = dict(weights)
+    for name, inputs in (("bases", LETTER_FEATURES + BASE_FEATURES), ("pairs", PAIR_FEATURES)):
+        matrix = weights[key := f"embed_{name}.0.weight"]
+        known = matrix.shape[1] - _RNA_FEATURES
+        widened[key] = np.insert(matrix, [known] * (inputs - known), 0, axis=1)
+    return widened
 
 
 def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: torch.device | None = None) -> Batch:
@@ -28,7 +35,7 @@ def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: to
     starts, owner = np.cumsum([0, *(lengths + _GAP)]), np.repeat(np.arange(len(rnas)), lengths + _GAP)
     position = np.arange(starts[-1]) - starts[owner]
     is_base = position < lengths[owner]
-    bases, of_bases = np.full(starts[-1], EMPTY_PLACE), np.zeros((starts[-1], BASE_FEATURES), np.float32)
+    bases, of_bases = np.full(starts[-1], EMPTY_PLACE), np.zeros((starts[-1], rnas[0].of_bases.shape[1]), np.float32)
     bases[is_base], of_bases[is_base] = (
         np.concatenate([rna.bases for rna in rnas]),
         np.concatenate([rna.of_bases for rna in rnas]),

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import PairTable
-from stemloop.predictors.tvae.candidates import BaseFeature, Candidates, PairFeature, SupportFeature
+from stemloop.predictors.tvae.candidates import Candidates
+from stemloop.predictors.tvae.features import BaseFeature, PairFeature, SupportFeature
 from stemloop.structure.decoders import gha
 from stemloop.structure.probabilities import PairProbabilities
 from stemloop.structure.tuning import ValidationSet, mean_f1
 
 Probabilities = NDArray[np.float64]
-Case = tuple[Candidates, Probabilities, PairTable]
+Case = tuple[Candidates, PairProbabilities, PairTable]
 
 # `calibrate` tries every combination of these two on validation data.
 _LOOP_SHARES = (0.0, 0.2, 0.4, 0.6)
@@ -45,8 +46,8 @@ class Calibration:
     offset: float = 0.0
     knot_trust: float = 0.0
 
-    def __call__(self, candidates: Candidates, p: Probabilities) -> PairProbabilities:
-        """`p` is [pair]: the network's probability for each candidate."""
+    def __call__(self, candidates: Candidates, predicted: PairProbabilities) -> PairProbabilities:
+        """`predicted` is what the network gives each candidate."""
         score_per_base = candidates.support[SupportFeature.SCORE_PER_BASE]
         share = self.loop_share * sigmoid((self.gate - score_per_base) / _GATE_WIDTH)
         if self.knot_trust:
@@ -54,9 +55,11 @@ class Calibration:
             free = np.maximum(1 - paired.sum(axis=1, dtype=np.float64), 0)
             crosses = np.minimum(candidates.of_pairs[:, PairFeature.LOOP_CROSSING].astype(np.float64), 1)
             share = share * (1 - self.knot_trust * crosses * free[candidates.i] * free[candidates.j])
-        blended = (1 - share) * p + share * candidates.of_pairs[:, PairFeature.LOOP_PROBABILITY].astype(np.float64)
+        blended = (1 - share) * predicted.p + share * candidates.of_pairs[:, PairFeature.LOOP_PROBABILITY].astype(
+            np.float64
+        )
         scaled = sigmoid(self.slope * logit(blended) + self.offset)
-        return PairProbabilities(len(candidates.bases), candidates.i, candidates.j, scaled).capped()
+        return replace(predicted, p=scaled).capped()
 
     def applied(self, sets: Sequence[Sequence[Case]]) -> list[ValidationSet]:
         return [[(self(candidates, p), known) for candidates, p, known in cases] for cases in sets]
@@ -74,7 +77,7 @@ def calibrate(sets: Sequence[Sequence[Case]], with_loop_model: bool) -> Calibrat
     tied = [choice for choice, value in f1s.items() if value >= max(f1s.values()) - _TIE]
     blend = Calibration(*max(tied, key=lambda choice: (choice[0], f1s[choice])), knot_trust=1.0)
     rows = [
-        (logit(blend(c, p).p), known[c.i] == c.j, np.full(len(p), 1 / len(cases) / len(known)))
+        (logit(blend(c, p).p), known[c.i] == c.j, np.full(len(c.i), 1 / len(cases) / len(known)))
         for cases in sets
         for c, p, known in cases
     ]

@@ -1,84 +1,22 @@
 """The pairs that TVAE chooses among, and what the loop model and the homology profiles say of each.
 
-Stored networks were trained on these features, so a change to their order, scales or thresholds needs new training.
+Stored networks were trained on them, so a change to a scale or a threshold needs new training.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.families.models import NO_MODELS, FamilyModels
-from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases, encode
-from stemloop.formats.dotbracket import UNPAIRED, Constraint, unpaired_table
-from stemloop.predictors.base import Query
+from stemloop.formats.alphabet import CAN_PAIR, UNKNOWN, Bases
 from stemloop.predictors.homology.domains import Domain
 from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.homology.search import Hits, project, search
-from stemloop.predictors.loop.model import LoopModel
+from stemloop.predictors.tvae.evidence import Evidence, Folds, LoopEvidence, Matrix, guided_fold
+from stemloop.predictors.tvae.features import PAIR_FEATURES, SUPPORT_FEATURES, BaseFeature, PairFeature, SupportFeature
 from stemloop.runtime.jit import kernel
-from stemloop.structure.decoders import mea
 from stemloop.structure.pairs import MIN_SPAN
-from stemloop.structure.probabilities import PairProbabilities
-
-Matrix = NDArray[np.float32]
-
-
-class PairFeature(IntEnum):
-    """The columns of `Candidates.of_pairs`. Each is scaled to a size of about one."""
-
-    LOOP_PROBABILITY = 0
-    LOOP_LOG_PROBABILITY = 1  # tells rare pairs apart
-    REFOLD_PROBABILITY = 2  # in a second fold, of the bases that the first leaves free
-    REFOLD_LOG_PROBABILITY = 3
-    BEST_HITS_SHARE = 4  # the share of profile members that have the pair, under each weighting of the hits
-    MANY_HITS_SHARE = 5
-    COMPLETE_HITS_SHARE = 6
-    NEARBY_SHARE = 7  # summed over the pairs around it, because an alignment can be off by a few bases
-    LOOP_CROSSING = 8  # the summed probability of the pairs with which it would form a pseudoknot
-    PROFILE_CROSSING = 9
-    STACK_INWARD = 10  # how many canonical pairs could continue its helix
-    STACK_OUTWARD = 11
-    IS_CANONICAL = 12  # A-U, G-C or G-U
-    LOG_SPAN = 13
-    RELATIVE_SPAN = 14  # as a share of the RNA's length
-    INVERSE_SPAN = 15  # tells the smallest hairpins apart
-
-
-class BaseFeature(IntEnum):
-    """The columns of `Candidates.of_bases`."""
-
-    LOOP_OPENS = 0  # the probability that it pairs downstream
-    LOOP_CLOSES = 1  # and upstream
-    REFOLD_PAIRED = 2
-    BEST_HITS_UNPAIRED = 3  # the share of profile members that leave it unpaired, under each weighting of the hits
-    MANY_HITS_UNPAIRED = 4
-    COMPLETE_HITS_UNPAIRED = 5
-    PROFILE_OPENS = 6
-    PROFILE_CLOSES = 7
-    ALIGNED = 8  # the weight of the hits that align it to a column
-    MATCH = 9  # how well it fits those columns
-    NEAR_5_PRIME_END = 10
-    NEAR_3_PRIME_END = 11
-    LOG_LENGTH = 12  # of the RNA
-
-
-class SupportFeature(IntEnum):
-    """The entries of `Candidates.support`."""
-
-    SCORE_PER_BASE = 0  # of the best hit
-    SCORE = 1
-    LEAD_PER_BASE = 2  # of the best screened profile over the upper quartile
-    LEAD = 3
-    COMPLETE_SCORE_PER_BASE = 4  # of the best hit whose members have complete structures
-    BEST_IS_COMPLETE = 5
-
-
-PAIR_FEATURES = len(PairFeature)
-BASE_FEATURES = len(BaseFeature)
-SUPPORT_FEATURES = len(SupportFeature)
 
 # About one in ten RNAs of held-out families has a profile that scores above this line.
 _CHANCE_SCORE = 85
@@ -97,6 +35,8 @@ _WEIGHT_OF_NO_HIT = (1e-9, 1e-9, 0.02)
 _KEEP_LOOP_PROBABILITY = 0.004
 _KEEP_REFOLD_PROBABILITY = 0.06
 _KEEP_PROFILE_SHARE = 0.06
+_KEEP_FURTHER_PROBABILITY = 0.03  # under the Turner energies, or guided
+_KEEP_KNOT_SHARE = 0.15
 # Above these, so are the two pairs that would stack on it, which lets the network lengthen a helix.
 _EXTEND_LOOP_PROBABILITY = 0.1
 _EXTEND_REFOLD_PROBABILITY = 0.3
@@ -106,6 +46,7 @@ _SHIFT_PROFILE_SHARE = 0.3  # above it, a projected mismatch may be misaligned, 
 _LOOP_PROBABILITY_FLOOR = 1e-4  # keeps the logarithm finite
 _REFOLD_PROBABILITY_FLOOR = 1e-3
 _NEARBY = 3  # bases to either side of each end of a pair
+_PROBED_AROUND = 2  # bases or pairs to either side
 _LONGEST_STACK = 8  # pairs counted in each direction
 _LONGEST_SPAN = 500  # bases; all longer spans have the same logarithm
 _LONGEST_LENGTH = 512  # bases; likewise for the RNA
@@ -122,41 +63,6 @@ class Candidates:
     support: NDArray[np.float32]  # [SupportFeature]: how well the best profiles fit the whole RNA
     family: str  # that of the best profile
     score: float
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Where candidates come from."""
-
-    loop_model: LoopModel | None
-    library: ProfileLibrary
-    take_all: bool
-    models: FamilyModels = NO_MODELS  # by which the families of `library` are found within an RNA
-
-
-@dataclass(frozen=True)
-class LoopEvidence:
-    first: Matrix  # [i, j]: pair probabilities, above the diagonal
-    second: Matrix  # a fold of the bases that the first leaves free: where pseudoknots would be
-    samples: NDArray[np.int32] | None = None
-
-
-def _dense(pairs: PairProbabilities) -> Matrix:
-    matrix = np.zeros((pairs.length, pairs.length), np.float32)
-    matrix[pairs.i, pairs.j] = pairs.p
-    return matrix
-
-
-def loop_evidence(model: LoopModel | None, query: Query, samples: int = 0, seed: int = 0) -> LoopEvidence:
-    """Fold the RNA, then the bases left free. Without a model, every probability is zero."""
-    length = len(query.sequence)
-    if model is None:
-        return LoopEvidence(np.zeros((length, length), np.float32), np.zeros((length, length), np.float32))
-    first = model.predict(query, samples, seed)
-    is_free = mea(first.pairs, 1.0) == UNPAIRED
-    masked = Constraint(unpaired_table(length), is_free, is_free, np.ones(length, np.bool_))
-    second = model.predict(replace(query, constraint=masked), 0, 0)
-    return LoopEvidence(_dense(first.pairs), _dense(second.pairs), first.samples)
 
 
 @kernel
@@ -176,11 +82,9 @@ def _project(hits: Hits, weights: NDArray[np.float64]) -> tuple[NDArray[np.float
 
 
 @kernel
-def _select(
-    bases: Bases, first: Matrix, second: Matrix, projected: NDArray[np.float32], take_all: bool
-) -> NDArray[np.bool_]:
+def _select(bases: Bases, folds: Folds, projected: NDArray[np.float32], take_all: bool) -> NDArray[np.bool_]:
     """[i, j]: pairs that a source supports, those that extend their helices, and projected pairs shifted by one."""
-    n = len(bases)
+    n, first, second = len(bases), folds.first, folds.second
     kept = np.zeros((n + 4, n + 4), np.bool_)  # a margin of two spares the checks at the ends
     for i in range(n):
         for j in range(i + 3, n):
@@ -190,6 +94,8 @@ def _select(
                 or first[i, j] > _KEEP_LOOP_PROBABILITY
                 or second[i, j] > _KEEP_REFOLD_PROBABILITY
                 or by_profiles > _KEEP_PROFILE_SHARE
+                or max(folds.turner[i, j], folds.guided[i, j]) > _KEEP_FURTHER_PROBABILITY
+                or folds.knot_share[i, j] > _KEEP_KNOT_SHARE
             )
             if (
                 first[i, j] > _EXTEND_LOOP_PROBABILITY
@@ -227,10 +133,10 @@ def _crossing(matrix: Matrix, i: NDArray, j: NDArray) -> NDArray[np.float32]:
 
 @kernel
 def _describe_pairs(
-    bases: Bases, first: Matrix, second: Matrix, projected: NDArray[np.float32], i: NDArray, j: NDArray
+    bases: Bases, folds: Folds, projected: NDArray[np.float32], probing: NDArray[np.float64], i: NDArray, j: NDArray
 ) -> Matrix:
-    """[pair, PairFeature] of the pairs (i, j). `first` and `second` are [i, j], and `projected` [weighting, i, j]."""
-    n = len(bases)
+    """[pair, PairFeature] of the pairs (i, j). `projected` is [weighting, i, j], and `probing` [base]."""
+    n, first, second = len(bases), folds.first, folds.second
     features = np.empty((len(i), PAIR_FEATURES), np.float32)
     loop_crossing = np.log1p(_crossing(first, i, j)) / 2
     profile_crossing = np.log1p(_crossing(projected[_MANY_HITS], i, j)) / 2
@@ -265,20 +171,35 @@ def _describe_pairs(
         row[PairFeature.LOG_SPAN] = np.log(min(b - a, _LONGEST_SPAN)) / 3 - 1
         row[PairFeature.RELATIVE_SPAN] = (b - a) / n
         row[PairFeature.INVERSE_SPAN] = 1 / (b - a - 2)
+        row[PairFeature.TURNER_PROBABILITY] = folds.turner[a, b]
+        row[PairFeature.TURNER_LOG_PROBABILITY] = np.log(folds.turner[a, b] + _LOOP_PROBABILITY_FLOOR) / 5 + 1
+        row[PairFeature.GUIDED_PROBABILITY] = folds.guided[a, b]
+        row[PairFeature.GUIDED_LOG_PROBABILITY] = np.log(folds.guided[a, b] + _LOOP_PROBABILITY_FLOOR) / 5 + 1
+        row[PairFeature.KNOT_MARGIN] = folds.knot_margin[a, b]
+        row[PairFeature.KNOT_SHARE] = folds.knot_share[a, b]
+        row[PairFeature.HELIX_SCORE] = folds.helix_score[a, b]
+        row[PairFeature.PROBING] = probing[a] + probing[b]
+        steps = range(-min(outward, _PROBED_AROUND), min(inward, _PROBED_AROUND) + 1)
+        row[PairFeature.PROBING_OF_HELIX] = sum([probing[a + step] + probing[b - step] for step in steps]) / 4
     return features
 
 
 def _describe_bases(
-    loops: LoopEvidence, hits: Hits, weights: NDArray[np.float64], projected: NDArray[np.float32], free: Matrix
+    folds: Folds,
+    probing: NDArray[np.float64],
+    hits: Hits,
+    weights: NDArray[np.float64],
+    projected: NDArray[np.float32],
+    free: Matrix,
 ) -> NDArray[np.float16]:
     """[base, BaseFeature]. `weights` is [weighting, hit]; `projected` and `free` are as `_project` gives them."""
-    length = len(loops.first)
+    length = len(folds.first)
     places = np.arange(length)
     hit_weights = weights[_MANY_HITS].astype(np.float32)
     columns = {
-        BaseFeature.LOOP_OPENS: loops.first.sum(axis=1),
-        BaseFeature.LOOP_CLOSES: loops.first.sum(axis=0),
-        BaseFeature.REFOLD_PAIRED: loops.second.sum(axis=1) + loops.second.sum(axis=0),
+        BaseFeature.LOOP_OPENS: folds.first.sum(axis=1),
+        BaseFeature.LOOP_CLOSES: folds.first.sum(axis=0),
+        BaseFeature.REFOLD_PAIRED: folds.second.sum(axis=1) + folds.second.sum(axis=0),
         BaseFeature.BEST_HITS_UNPAIRED: free[_BEST_HITS],
         BaseFeature.MANY_HITS_UNPAIRED: free[_MANY_HITS],
         BaseFeature.COMPLETE_HITS_UNPAIRED: free[_COMPLETE_HITS],
@@ -289,6 +210,12 @@ def _describe_bases(
         BaseFeature.NEAR_5_PRIME_END: np.exp(-places / _END_DECAY),
         BaseFeature.NEAR_3_PRIME_END: np.exp(-places[::-1] / _END_DECAY),
         BaseFeature.LOG_LENGTH: np.full(length, np.log(min(length, _LONGEST_LENGTH) / 100)),
+        BaseFeature.TURNER_PAIRED: folds.turner.sum(axis=1) + folds.turner.sum(axis=0),
+        BaseFeature.GUIDED_PAIRED: folds.guided.sum(axis=1) + folds.guided.sum(axis=0),
+        BaseFeature.PROBING: 2 * probing,
+        BaseFeature.PROBING_AROUND: np.convolve(probing, np.full(2 * _PROBED_AROUND + 1, 0.5))[
+            _PROBED_AROUND:-_PROBED_AROUND
+        ],
     }
     return np.array([columns[feature] for feature in BaseFeature], np.float16).T
 
@@ -308,24 +235,23 @@ def _support(hits: Hits, lead: float, length: int, is_complete: NDArray[np.bool_
     return np.array([values[feature] for feature in SupportFeature], np.float32)
 
 
+def _chance_score(length: int) -> float:
+    return _CHANCE_SCORE + _CHANCE_SCORE_PER_BASE * length
+
+
 def find_candidates(
-    sequence: str,
-    loops: LoopEvidence,
-    library: ProfileLibrary,
-    take_all: bool,
-    hidden: Collection[str] = (),
-    domain: Domain | None = None,
+    loops: LoopEvidence, evidence: Evidence, hidden: Collection[str] = (), domain: Domain | None = None
 ) -> Candidates:
     """Search the library, select pairs and describe them.
 
     `hidden` names families whose profiles are passed over. `domain` is what the search for families found.
     """
-    bases = encode(sequence)
-    hits, lead = search(bases, loops.first, library, hidden, domain.families if domain else ())
+    bases, folds, library = loops.bases, loops.folds, evidence.library
+    hits, lead = search(bases, folds.first, library, hidden, domain.families if domain else ())
     further = domain.profiles if domain else None
     if further:
         library = ProfileLibrary.join([library.take(hits.profiles.tolist()), further])
-        hits = project(bases, loops.first, library, np.arange(len(library.families)))
+        hits = project(bases, folds.first, library, np.arange(len(library.families)))
         lead = max(lead, _LEAD_OF_A_RELATIVE * hits.scores[0])
     if len(bases) > _LONGEST_LENGTH and further:
         # The network never saw such scores, so it gets those of a shorter RNA that fits as well.
@@ -337,15 +263,18 @@ def find_candidates(
     weights[_COMPLETE_HITS] *= is_complete
     weights /= weights.sum(axis=1, keepdims=True) + np.array(_WEIGHT_OF_NO_HIT)[:, None]
     projected, free = _project(hits, weights)
-    is_candidate = _select(bases, loops.first, loops.second, projected, take_all)
+    scored_length = min(len(bases), _LONGEST_LENGTH) if further else len(bases)
+    trust = np.clip(2 * hits.scores.max(initial=0) / _chance_score(scored_length) - 1, 0, 1)
+    folds = folds._replace(guided=guided_fold(loops, evidence, np.float32(trust) * projected[_BEST_HITS]))
+    is_candidate = _select(bases, folds, projected, evidence.take_all)
     i, j = (index.astype(np.int32) for index in np.nonzero(is_candidate))
     return Candidates(
         bases,
         i,
         j,
-        _describe_pairs(bases, loops.first, loops.second, projected, i, j).astype(np.float16),
-        _describe_bases(loops, hits, weights, projected, free),
-        _support(hits, lead, min(len(bases), _LONGEST_LENGTH) if further else len(bases), is_complete),
+        _describe_pairs(bases, folds, projected, loops.probing, i, j).astype(np.float16),
+        _describe_bases(folds, loops.probing, hits, weights, projected, free),
+        _support(hits, lead, scored_length, is_complete),
         library.families[hits.profiles[0]] if len(hits.profiles) else "",
         float(hits.scores[0]) if len(hits.profiles) else 0.0,
     )
@@ -353,6 +282,4 @@ def find_candidates(
 
 def supporting_family(candidates: Candidates) -> str:
     """The best profile's family, or "" unless it scores above what unrelated families reach by chance."""
-    return (
-        candidates.family if candidates.score >= _CHANCE_SCORE + _CHANCE_SCORE_PER_BASE * len(candidates.bases) else ""
-    )
+    return candidates.family if candidates.score >= _chance_score(len(candidates.bases)) else ""

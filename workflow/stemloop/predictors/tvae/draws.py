@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from stemloop.predictors.tvae.calibration import Probabilities, logit, sigmoid
-from stemloop.predictors.tvae.candidates import Candidates, PairFeature
+from stemloop.predictors.tvae.candidates import Candidates
+from stemloop.predictors.tvae.features import PairFeature
 
 MEMBERS_PER_DRAW = 4  # of the decoder, whose draws cost far more than the loop model's
 _NOISE_REACH = 5  # bases; the latent code of a real structure is alike along a helix

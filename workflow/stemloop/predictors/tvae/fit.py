@@ -1,31 +1,37 @@
 """Training TVAE on examples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from stemloop.formats.dotbracket import PairTable
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.devices import device_of
 from stemloop.models.training import Schedule, seed_step, train
-from stemloop.models.tvae import Batch, Losses, Tvae
+from stemloop.models.tvae import Batch, Labels, Losses, Tvae
 from stemloop.predictors.tvae.batches import as_batch
 from stemloop.predictors.tvae.examples import Example
 from stemloop.predictors.tvae.settings import TvaeTraining
 from stemloop.runtime.parallel import batches
+from stemloop.structure.metrics import crossing_pairs
 
 _VALIDATION_BATCH = 4000
 _TEACHER_SHARE = 0.7
 _LARGEST_WEIGHT = 4  # times the mean: an RNA that is drawn more often is learnt by heart
 
 
-def labelled_batch(examples: Sequence[Example], device: torch.device) -> tuple[Batch, Tensor]:
-    truth = np.concatenate([example.structure[example.candidates.i] == example.candidates.j for example in examples])
+def labelled_batch(examples: Sequence[Example], device: torch.device) -> tuple[Batch, Labels]:
+    def held_by(structures: Iterable[PairTable]) -> Tensor:
+        held = [own[rna.candidates.i] == rna.candidates.j for rna, own in zip(examples, structures, strict=True)]
+        return torch.as_tensor(np.concatenate(held), dtype=torch.float32, device=device)
+
     batch = as_batch(
         [example.candidates for example in examples], [example.is_complete for example in examples], device
     )
-    return batch, torch.as_tensor(truth, dtype=torch.float32, device=device)
+    structures = [example.structure for example in examples]
+    return batch, Labels(held_by(structures), held_by(map(crossing_pairs, structures)))
 
 
 @torch.no_grad()
@@ -56,14 +62,14 @@ def fit_network(
     def batch_loss(step: int) -> Tensor:
         rng = seed_step(options.seed, step)
         drawn = (examples[np.searchsorted(bounds, rng.random() * bounds[-1])] for _ in range(options.batch_bases))
-        batch, truth = labelled_batch(next(batches(drawn, len, options.batch_bases)), device)
+        batch, labels = labelled_batch(next(batches(drawn, len, options.batch_bases)), device)
         soft_truth = None
         if teacher is not None:
             with torch.no_grad():
-                soft_truth = truth.lerp(teacher.predict(batch, teacher.encode(batch)), _TEACHER_SHARE)
+                soft_truth = labels.forms.lerp(teacher.predict(batch, teacher.encode(batch)), _TEACHER_SHARE)
         # The latent variable comes into use only while it is cheap.
         beta = weights[1] * min(5 * step / options.steps, 1)
-        return network.losses(batch, truth, soft_truth).total(weights[0], beta, weights[2])
+        return network.losses(batch, labels, soft_truth).total(weights[0], beta, weights[2])
 
     matrices = network.layer_matrices() if options.optimiser == "muon" else ()
     return train(

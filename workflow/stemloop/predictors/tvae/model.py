@@ -6,44 +6,33 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from stemloop.families.overlaps import best_hits
 from stemloop.families.search import Hit, search
 from stemloop.formats.alphabet import encode
-from stemloop.formats.dotbracket import UNPAIRED, Constraint
+from stemloop.formats.dotbracket import Constraint
 from stemloop.formats.model_file import TVAE_FORMAT, Tensors, below, grouped, write_model
-from stemloop.models.devices import device_of, load_weights, weights_of
+from stemloop.models.devices import load_weights, weights_of
 from stemloop.models.encoders import new_encoder
 from stemloop.models.quantisation import dequantised, quantised
 from stemloop.models.settings import Architecture
 from stemloop.models.training import use_one_thread
-from stemloop.models.tvae import Batch, Encoding, Tvae
+from stemloop.models.tvae import Tvae
 from stemloop.predictors.base import Ensemble, Query
 from stemloop.predictors.homology.domains import MOST_WEAK_EVALUE, Domain, find_domains, is_credited
 from stemloop.predictors.homology.families import FamilyLibrary
 from stemloop.predictors.homology.storage import library_from_parts, library_parts
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.tvae.batches import as_batch, new_network
+from stemloop.predictors.tvae.batches import new_network, with_every_feature
 from stemloop.predictors.tvae.calibration import Calibration
-from stemloop.predictors.tvae.candidates import Candidates, Evidence, find_candidates, loop_evidence, supporting_family
-from stemloop.predictors.tvae.completion import completed, rests_on_consensus
-from stemloop.predictors.tvae.draws import MEMBERS_PER_DRAW, latent_noise, member_probabilities
+from stemloop.predictors.tvae.candidates import Candidates, find_candidates, supporting_family
+from stemloop.predictors.tvae.draws import MEMBERS_PER_DRAW, member_probabilities
+from stemloop.predictors.tvae.evidence import Evidence, loop_evidence
+from stemloop.predictors.tvae.inference import allowed, certainly_paired, network_probabilities
 from stemloop.structure.decoders import Decoder
-from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 
-_BASES_DECODED_AT_ONCE = 4000
 _SAMPLE_PHI = -1.0
-
-
-def _allowed(candidates: Candidates, constraint: Constraint | None) -> Candidates:
-    i, j = candidates.i, candidates.j
-    kept = j - i >= MIN_SPAN  # Rfam's projected labels have tighter hairpins, which no RNA can form
-    if constraint is not None:
-        is_free = (constraint.forced[i] == UNPAIRED) & (constraint.forced[j] == UNPAIRED)
-        kept &= constraint.may_open[i] & constraint.may_close[j] & (is_free | (constraint.forced[i] == j))
-    return replace(candidates, i=i[kept], j=j[kept], of_pairs=candidates.of_pairs[kept])
 
 
 def _holds_its_pairs(constraint: Constraint, domain: Domain, length: int) -> bool:
@@ -51,12 +40,6 @@ def _holds_its_pairs(constraint: Constraint, domain: Domain, length: int) -> boo
     own = slice(domain.start, domain.stop)
     partners = constraint.forced[own][~constraint.may_stay_unpaired[own]]
     return domain.stop - domain.start == length or bool(((domain.start <= partners) & (partners < domain.stop)).all())
-
-
-def _certainly_paired(pairs: PairProbabilities, required: np.ndarray) -> PairProbabilities:
-    """Scale up the pairs of bases that must pair, at the cost of their rivals."""
-    gain = np.where(required, 1 / np.maximum(pairs.sum_by_base(pairs.p), 1e-12), 1)
-    return replace(pairs, p=pairs.p * np.maximum(gain[pairs.i], gain[pairs.j])).capped()
 
 
 class Gathered(NamedTuple):
@@ -99,50 +82,22 @@ class TvaeModel:
             domains = [domain for domain in domains if _holds_its_pairs(query.constraint, domain, len(bases))]
         return [hit for hit in hits if is_credited(hit, len(bases))], domains
 
-    def _draw(self, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
-        """[draw, pair]"""
-        architecture, places = self.network.architecture, batch.graph.owner.bincount().tolist()
-        noises = [
-            latent_noise(count, size, architecture.latent_width, architecture.conditional, seed)
-            for size, seed in zip(places, seeds, strict=True)
-        ]
-        parts = torch.cat(noises, dim=1).to(batch.bases.device).split(max(_BASES_DECODED_AT_ONCE // sum(places), 1))
-        return torch.cat([self.network.sample(batch, encoding, part) for part in parts])
-
-    @torch.inference_mode()
-    def network_probabilities(
-        self, rnas: Sequence[Candidates], is_complete: Sequence[bool], samples: int = 0, seeds: Sequence[int] = ()
-    ) -> list[np.ndarray]:
-        """For each RNA, [row, pair]: the prediction, and then each draw's."""
-        ends = np.cumsum([len(rna.i) for rna in rnas])
-        if not ends[-1]:
-            return [np.zeros((1 + samples, 0))] * len(rnas)
-        batch = as_batch(rnas, is_complete, device_of(self.network))
-        encoding = self.network.encode(batch)
-        rows = [self.network.predict(batch, encoding)[None]]
-        rows += [self._draw(batch, encoding, samples, seeds)] if samples else []
-        return np.split(torch.cat(rows).double().cpu().numpy(), ends[:-1], axis=1)
-
     def gather(self, query: Query, samples: int, seed: int) -> Gathered:
-        loops = loop_evidence(self.evidence.loop_model, query, samples, seed)
-        candidates = find_candidates(
-            query.sequence, loops, self.evidence.library, self.evidence.take_all, domain=query.domain
-        )
-        return Gathered(_allowed(candidates, query.constraint), query, loops.samples, seed)
+        loops = loop_evidence(self.evidence, query, samples, seed)
+        candidates = find_candidates(loops, self.evidence, domain=query.domain)
+        return Gathered(allowed(candidates, query.constraint), query, loops.samples, seed)
 
     def conclude(self, gathered: Sequence[Gathered], samples: int) -> list[Ensemble]:
         rnas, seeds = [rna.candidates for rna in gathered], [rna.seed for rna in gathered]
         draws = -(-samples // MEMBERS_PER_DRAW) if self.evidence.loop_model else samples
-        rows = self.network_probabilities(rnas, [self.style == "complete"] * len(rnas), draws, seeds)
-        return [self._ensemble(rna, own[0], own[1:]) for rna, own in zip(gathered, rows, strict=True)]
+        rows = network_probabilities(self.network, rnas, [self.style == "complete"] * len(rnas), draws, seeds)
+        return [self._ensemble(rna, *own) for rna, own in zip(gathered, rows, strict=True)]
 
-    def _ensemble(self, rna: Gathered, predicted: np.ndarray, draws: np.ndarray) -> Ensemble:
+    def _ensemble(self, rna: Gathered, predicted: PairProbabilities, draws: np.ndarray) -> Ensemble:
         candidates, constraint = rna.candidates, rna.query.constraint
         pairs, decode = self.calibration(candidates, predicted), replace(self.decoder, name="gha", phi=_SAMPLE_PHI)
-        if self.style == "complete" and self.loop_model and rna.query.domain and rests_on_consensus(candidates):
-            pairs = completed(pairs, candidates, rna.query, self.loop_model)
         if constraint is not None:
-            pairs = _certainly_paired(pairs, ~constraint.may_stay_unpaired)
+            pairs = certainly_paired(pairs, ~constraint.may_stay_unpaired)
         if len(draws) and rna.loop_samples is not None:
             draws = member_probabilities(candidates, pairs.p, draws, rna.loop_samples)
         drawn = np.array([decode(replace(pairs, p=p), constraint) for p in draws], np.int32)
@@ -163,6 +118,7 @@ class TvaeModel:
             "network": quantised(weights) if quantise else weights,
             **library_tensors,
             "loop": loop_tensors,
+            "turner": self.evidence.turner.parts()[1] if self.evidence.turner else {},
         }
         description = {
             "architecture": asdict(self.network.architecture),
@@ -171,6 +127,7 @@ class TvaeModel:
             "all_pairs": self.evidence.take_all,
             **library_description,
             "loop": loop_description,
+            "has_turner": self.evidence.turner is not None,
             "encoder": self.network.language_model and self.network.language_model.description,
             "notes": self.notes,
         }
@@ -181,13 +138,16 @@ class TvaeModel:
         use_one_thread()
         encoder = new_encoder(description["encoder"]) if description["encoder"] else None
         network = new_network(Architecture(**description["architecture"]), encoder)
-        load_weights(network, dequantised(below(tensors, "network")))
+        load_weights(network, with_every_feature(dequantised(below(tensors, "network"))))
         library = library_from_parts(description, tensors)
         loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
+        turner = (
+            LoopModel.from_parts(description["loop"], below(tensors, "turner")) if description["has_turner"] else None
+        )
         calibration, decoder = Calibration(**description["calibration"]), Decoder(**description["decoder"])
         return cls(
             network,
-            Evidence(loop_model, library.profiles, description["all_pairs"], library.models),
+            Evidence(loop_model, library.profiles, description["all_pairs"], library.models, turner),
             calibration,
             decoder,
             description["notes"],

@@ -1,0 +1,1 @@
+"""`consensus`: the structure that related RNAs share, and their alignment."""
