@@ -1,4 +1,4 @@
-"""False-positive rates and power of the bias tests, on simulated reads of one transcript at a time."""
+"""False-positive rates and power of the tests of one target, on simulated reads of one transcript at a time."""
 
 import argparse
 from dataclasses import replace
@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from common import read_batches
 from stemloop.bias.coverage import sample_coverage, transcript_target
-from stemloop.bias.kmers import NO_READS, Reads
-from stemloop.bias.library import describe_library, tally_reads
+from stemloop.bias.fragment_model import FragmentModel
+from stemloop.bias.library import describe_library, length_quantiles, tally_reads
 from stemloop.bias.panel import choose_panel
 from stemloop.bias.paper import compare_distributions
-from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
-from stemloop.bias.verdicts import judge_sample
+from stemloop.bias.random_genome import random_sequence
+from stemloop.bias.simulation import Protocol, Rna, SimulatedLibrary
+from stemloop.bias.verdicts import judge_targets
 from stemloop.formats.annotation import transcript_from_header
 from stemloop.formats.reference import read_reference
 
@@ -25,17 +27,20 @@ SCENARIOS = {
     "GC 2-fold, paired": Protocol(gc=2),
     "GC 2-fold, single-end": replace(SINGLE, gc=2),
     "GC 1.5-fold, paired": Protocol(gc=1.5),
-    "hexamer 4-fold": Protocol(hexamer=4),
+    "half are duplicates": Protocol(duplicates=0.5),
     "structure 0.5-fold": Protocol(structure=0.5),
     "3' 2-fold": Protocol(three_prime=2),
 }
 
 
-def one_run(panel, target, protocol, rng):
-    reads = [Reads.of(column) for column in zip(*simulate_reads(panel.sequences, protocol, rng), strict=True)]
-    library = describe_library(panel, tally_reads(panel, [(*reads, NO_READS)[:2]], overlap_once=True), "auto", 200)
+def one_run(panel, target, rna, protocol, rng):
+    simulated = SimulatedLibrary([rna], protocol)
+    batches = read_batches(simulated, simulated.draw(np.ones(1), rng), rng)
+    library = describe_library(panel, tally_reads(panel, batches, overlap_once=True), "auto", 200)
     (coverage,) = sample_coverage(panel, library, [target], True)
-    tests = judge_sample([coverage], library.known_span, 50, 0.05)["tests"].set_index("factor")
+    tests = judge_targets([coverage], FragmentModel(length_quantiles(library.fragment_lengths)), 50, 0.05)[0].set_index(
+        "factor"
+    )
     paper = compare_distributions(coverage, "gc")[1]
     rejected = (tests["p"] < 0.05).to_dict() | {"K-S": paper["ks_p"] < 0.05, "paper's K-S": paper["paper_ks_p"] < 0.05}
     gc = tests.loc["gc"]
@@ -46,9 +51,11 @@ def calibrate(sequences, scenarios, seed):
     rng, rows = np.random.default_rng(seed), []
     for sequence in sequences:
         models = [transcript_from_header("t", len(sequence))]
-        panel = choose_panel(models, [sequence], {}, names=["t"], target_count=1, model_genes=0, k=50)
-        target = transcript_target(panel, 0, True)
-        rows += [{"scenario": name} | one_run(panel, target, protocol, rng) for name, protocol in scenarios.items()]
+        panel = choose_panel(models, [sequence], np.ones(1), names=["t"], target_count=1, model_genes=0, k=50)
+        target, rna = transcript_target(panel, 0, True), Rna(sequence)
+        rows += [
+            {"scenario": name} | one_run(panel, target, rna, protocol, rng) for name, protocol in scenarios.items()
+        ]
     return pd.DataFrame(rows).groupby("scenario", sort=False).mean()
 
 

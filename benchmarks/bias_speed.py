@@ -1,6 +1,5 @@
-"""Where the time of `bias` goes, on simulated read pairs with 20 targets and otherwise default settings."""
+"""Where the time of `bias` goes on one sample of simulated human read pairs, beside salmon with its bias flags."""
 
-import argparse
 import json
 import os
 import re
@@ -8,27 +7,56 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import STEMLOOP, measure, simulate_library
+from common import STEMLOOP, data_parser, measure
+from stemloop.formats.reference import read_reference
 
-TRIMMING_AND_ALIGNMENT = {"cutadapt", "trimmomatic", "build_aligner_index", "align", "merge_lanes"}
-OTHER_PROGRAMS = {"fastqc", "rseqc", "multiqc"}
+GROUPS = {
+    "trimming and alignment": {"cutadapt", "trimmomatic", "build_aligner_index", "align", "merge_lanes"},
+    "other programs": {"fastqc", "rseqc", "multiqc", "salmon", "build_salmon_index"},
+    "ours, once a project": {
+        "prepare_reference",
+        "fold_shard",
+        "join_shards",
+        "make_panel",
+        "make_targets",
+        "preflight",
+    }
+    | {
+        "cluster_targets",
+        "cluster_all_genes",
+        "gather",
+        "compare_samples",
+        "write_matrices",
+        "write_report",
+        "write_index",
+    },
+}
 
-parser = argparse.ArgumentParser(description=__doc__)
+parser = data_parser(__doc__)
 parser.add_argument("--pairs", type=int, default=5_000_000)
+parser.add_argument("--config", type=json.loads, default={}, help="further keys of the section, as JSON")
 parser.add_argument("--out", type=Path, help="a folder to keep the reads and results in")
 arguments = parser.parse_args()
+cdna = (arguments.data / "rnaseq/encode_chr19/cdna.fa.gz").resolve()
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(arguments.out or scratch)
-    files = simulate_library(arguments.pairs, genes=300)
-    Path("config.json").write_text(json.dumps({"bias": files | {"target_count": 20}}))
+    coverage = 200 * arguments.pairs / sum(len(sequence) for _, _, sequence in read_reference(cdna))
+    bias = ["--gc", 2, "--hexamer", 3, "--abundance-spread", 8, "--coverage", coverage]
+    if not Path("reads").exists():
+        measure(*STEMLOOP, "simulate", "--out", "reads", "--transcripts", cdna, *bias)
+    section = {"samples": "reads/samples.tsv", "transcripts": str(cdna)} | arguments.config
+    Path("config.json").write_text(json.dumps({"bias": section}))
     # On one core no two jobs overlap, so their times add up.
-    whole = measure(*STEMLOOP, "run", "--cores", 1, "--quiet", "all", "--configfile", "config.json")
+    whole = measure(*STEMLOOP, "run", "--cores", 1, "--configfile", "config.json")
+    flags = ["--seqBias", "--gcBias", "--posBias", "-q", "-p", 1, "-l", "A", "-i", "results/work/bias/salmon_index"]
+    reads = ["-1", "reads/reads_R1.fastq.gz", "-2", "reads/reads_R2.fastq.gz"]
+    theirs, _ = measure("salmon", "--no-version-check", "quant", *flags, *reads, "-o", "salmon")
     seconds = Counter()
     for log in Path("results/logs/bias").rglob("*.log"):
         for step, taken in re.findall(r"(?m):(\w+) took ([\d.]+) s$", log.read_text(errors="replace")):
             seconds[step] += float(taken)
 print("the workflow: {:.0f} s, {:.0f} MB".format(*whole))
-groups = {"trimming and alignment": TRIMMING_AND_ALIGNMENT, "other programs": OTHER_PROGRAMS}
-for name, steps in (groups | {"our own steps": seconds.keys() - TRIMMING_AND_ALIGNMENT - OTHER_PROGRAMS}).items():
+for name, steps in (GROUPS | {"ours, for each sample": seconds.keys() - set().union(*GROUPS.values())}).items():
     parts = ", ".join(f"{step} {taken:.0f}" for step, taken in seconds.most_common() if step in steps)
     print(f"{name}: {sum(seconds[step] for step in steps):.0f} s ({parts})")
+print(f"salmon with its flags: {theirs:.0f} s")

@@ -73,3 +73,11 @@ def simulate_library(pairs, genes):
     measure(*simulate, 1)
     measure(*simulate, 200 * pairs / sum(len(rna.sequence) for rna in stemloop.read("reads/transcripts.fa")))
     return {"samples": "reads/samples.tsv", "genome": "reads/genome.fa", "annotation": "reads/genes.gtf"}
+
+
+def read_batches(library, fragments, rng):
+    """A simulated library's reads, as if from FASTQ."""
+    from stemloop.bias.kmers import NO_READS, Reads
+
+    for batch in library.reads(fragments, rng):
+        yield (*map(Reads.of_rows, batch), NO_READS)[:2]

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 TORCH=2.13.0
 # Each entry is the commands that would do (separated by |), then the Debian package that brings one.
-PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools)
+PROGRAMS=(fastqc:fastqc "TrimmomaticPE|trimmomatic:trimmomatic" hisat2:hisat2 samtools:samtools salmon:salmon)
 PROGRAMS+=(cd-hit-est:cd-hit blastn:ncbi-blast+)
 TEST_PROGRAMS=("chromium|chromium-browser|google-chrome:chromium" STAR:rna-star hisat2_extract_splice_sites.py:python3-hisat2 jellyfish:jellyfish)
 TEST_PROGRAMS+=(slurmctld:slurm-wlm munged:munge ip:iproute2 TMscore:tm-align cmbuild:infernal)

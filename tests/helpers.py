@@ -11,6 +11,8 @@ import numpy as np
 import yaml
 from hypothesis import strategies
 
+from stemloop.bias.simulation import Protocol, Rna, SimulatedLibrary
+
 REPOSITORY = Path(__file__).resolve().parents[1]
 TRNA = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
 CLOVERLEAF = "(((((((..((((........)))).(((((.......))))).....(((((.......))))))))))))...."
@@ -93,3 +95,10 @@ def naive_counts(transcript, reads, k, strand):
 
 def rules_run(output):
     return set(re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)) - {"all"}
+
+
+def simulate_reads(sequences, rng, abundances=1.0, **protocol):
+    """Each fragment's one or two reads."""
+    library = SimulatedLibrary([*map(Rna, sequences)], Protocol(**protocol))
+    batches = library.reads(library.draw(np.asarray(abundances), rng), rng)
+    return [tuple(read.tobytes().decode() for read in own) for batch in batches for own in zip(*batch, strict=True)]

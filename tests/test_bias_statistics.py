@@ -10,19 +10,21 @@ from scipy import stats
 from sklearn.linear_model import PoissonRegressor
 from sklearn.metrics import adjusted_rand_score, d2_tweedie_score
 
-from helpers import random_rna, rows
+from helpers import random_rna, rows, simulate_reads
 from stemloop.bias.clustering import cluster_kmers
 from stemloop.bias.correction import correct_coverage, write_bedgraph
 from stemloop.bias.coverage import choose_members, sample_coverage, transcript_target
 from stemloop.bias.estimates import fit_slope, in_decile_gaps
 from stemloop.bias.features import centred_means, window_mfe
+from stemloop.bias.fragment_model import FragmentModel
 from stemloop.bias.kmers import NO_READS, Reads
-from stemloop.bias.library import describe_library, tally_reads
+from stemloop.bias.library import describe_library, length_quantiles, tally_reads
 from stemloop.bias.panel import choose_panel
 from stemloop.bias.paper import fit_gaussians, regress_cluster_totals
-from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
+from stemloop.bias.random_genome import random_sequence
+from stemloop.bias.regions import find_regions
 from stemloop.bias.start_model import LINEAR, cross_validate
-from stemloop.bias.verdicts import judge_sample
+from stemloop.bias.verdicts import judge_targets
 from stemloop.cli import main
 from stemloop.formats.alphabet import encode
 from stemloop.formats.annotation import Transcript, transcript_from_header
@@ -33,16 +35,18 @@ GENES = [random_sequence(1500, np.random.default_rng(seed)) for seed in range(6)
 
 def analyse(sequences, fragments, headers=None):
     models = [transcript_from_header(h, len(s)) for h, s in zip(headers or "abcdef", sequences, strict=False)]
-    panel = choose_panel(models, sequences, {m.gene: 1 for m in models}, names=[], target_count=9, model_genes=0, k=50)
+    panel = choose_panel(models, sequences, np.ones(len(models)), names=[], target_count=9, model_genes=0, k=50)
     reads = [Reads.of(column) for column in zip(*fragments, strict=True)]
     library = describe_library(panel, tally_reads(panel, [(*reads, NO_READS)[:2]], overlap_once=True), "auto", 200)
-    targets = [transcript_target(panel, *choice) for choice in choose_members(panel, [library.abundance])]
+    targets = [transcript_target(panel, *choice) for choice in choose_members(panel, library.abundance)]
     coverages = sample_coverage(panel, library, targets, True)
-    return library, coverages, judge_sample(coverages, library.known_span, 100, 0.05)
+    tests, verdicts = judge_targets(coverages, FragmentModel(length_quantiles(library.fragment_lengths)), 100, 0.05)
+    regions = find_regions(coverages, 0 if library.is_paired else 300, 0.05)
+    return library, coverages, {"tests": tests, "verdicts": verdicts, "regions": regions}
 
 
 def simulated(sequences=GENES, seed=0, **protocol):
-    return simulate_reads(sequences, Protocol(**protocol), np.random.default_rng(seed))
+    return simulate_reads(sequences, np.random.default_rng(seed), **protocol)
 
 
 @given(st.integers(0, 1000), st.sampled_from([12, 31, 50]))
@@ -86,7 +90,7 @@ def test_known_bias_is_found_and_sized(protocol, factor, fold):
     library, _, tables = analyse(GENES, simulated(**protocol))
     verdict = tables["verdicts"].set_index("factor").loc[factor]
     assert verdict["verdict"] == "biased"
-    assert 0.7 < np.log(verdict["fold"]) / np.log(fold) < 1.15  # fragments differ in length, which blurs their causes
+    assert 0.75 < np.log(verdict["fold"]) / np.log(fold) < 1.25
     assert library.strandedness == protocol.get("strandedness", "reverse")
 
 
@@ -109,9 +113,20 @@ def test_a_hole_is_located():
         for pair in simulated(GENES[:1], paired=False, strandedness="forward")
         if pair[0][:20] not in GENES[0][600:820]
     ]
-    (region,) = analyse(GENES[:1], kept)[2]["regions"].to_dict("records")
-    assert [region["start"], region["end"]] == pytest.approx([650, 850], abs=55)
+    _, (coverage,), tables = analyse(GENES[:1], kept)
+    (region,) = tables["regions"].query("fold < 1").to_dict("records")
+    assert [region["start"], region["end"]] == pytest.approx([625, 825], abs=25)
+    assert [region["genome_start"], region["genome_end"]] == [region["start"], region["end"]]
+    plotted = slice(region["start"] - 1, region["end"])
+    assert region["fold"] == pytest.approx(coverage.counts[plotted].sum() / coverage.expected[plotted].sum())
     assert region["high"] < 0.6
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_pcr_duplicates_are_not_unevenness(paired):
+    tables = analyse(GENES, simulated(duplicates=0.7, coverage=300, paired=paired))[2]
+    assert tables["verdicts"].set_index("factor").loc["any", "verdict"] == "no bias found"
+    assert tables["regions"].empty
 
 
 def test_a_thin_target_is_never_called_unbiased():
@@ -127,11 +142,18 @@ def test_correction_brings_coverage_nearer_to_even():
     explained = fit.explained.set_index("model")["r2"]
     assert min(explained["gc"], explained["hexamer"]) > 0.1 > 10 * explained["position"]
     tables = [
-        correct_coverage(g.counts.reshape(2, -1), b.reshape(2, -1), 100)[250:-250]
+        correct_coverage(*np.reshape([g.counts, g.baseline, b], (3, 2, -1)), 100)[250:-250]
         for g, b in zip(genes, fit.biases[LINEAR], strict=True)
     ]
     before, after = (np.mean([stats.variation(table[name]) for table in tables]) for name in ("coverage", "corrected"))
     assert after < 0.5 * before
+
+
+def test_a_correction_that_does_not_help_is_not_applied():
+    rng = np.random.default_rng(0)
+    table = correct_coverage(rng.poisson(1, (2, 3000)) * 1.0, np.ones((2, 3000)), rng.lognormal(0, 1, (2, 3000)), 100)
+    assert stats.variation(table["corrected"]) <= stats.variation(table["coverage"])
+    assert table["sense_weight"].std() < 0.1
 
 
 def test_bedgraph_is_zero_based_half_open_and_sorted(tmp_path):

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,21 +11,22 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pysam
 import pytest
 
-from helpers import REPOSITORY, naive_counts, reverse_complement, rows, run_workflow, stemloop_command
+from helpers import REPOSITORY, naive_counts, reverse_complement, rows, rules_run, run_workflow, stemloop_command
 
 pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ("hisat2", "samtools", "fastqc"))), reason="needs HISAT2, samtools and FastQC"
+    not all(map(shutil.which, ("hisat2", "samtools", "fastqc", "salmon"))),
+    reason="needs HISAT2, samtools, FastQC and salmon",
 )
 needs_star = pytest.mark.skipif(not shutil.which("STAR"), reason="needs STAR")
 
 EXAMPLE = REPOSITORY / "resources/example"
 GENOME = {"genome": str(EXAMPLE / "genome.fa"), "annotation": str(EXAMPLE / "genes.gtf")}
-LEAN = dict.fromkeys(("fastqc", "cutadapt", "trimmomatic", "rseqc", "multiqc", "umap", "baselines"), False) | {
-    "networks": 0
-}
+LEAN = dict.fromkeys(("fastqc", "cutadapt", "trimmomatic", "rseqc", "multiqc", "clustering"), False) | {"networks": 0}
+QUICK = "bias={umap: false, baselines: false}"  # UMAP compiles for over a minute
 
 
 def lines_of(name):
@@ -45,7 +47,7 @@ def counts(folder, sample, transcript="SIM1.1"):
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     folder = tmp_path_factory.mktemp("example")
-    done = stemloop_command("run", "bias", cwd=folder)
+    done = stemloop_command("run", "bias", "--config", QUICK, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder
 
@@ -65,13 +67,17 @@ def test_the_example_finds_the_bias_that_was_simulated(example):
         ("reverse", "paired"),
         ("unstranded", "single"),
     ]
+    tpm = [float(row["biased"]) for row in rows(example / "results/bias/matrices/gene_tpm.tsv")]
+    by_salmon = [float(row["TPM"]) for row in rows(example / "results/work/bias/salmon/biased/paired/quant.sf")]
+    assert np.std(tpm) < np.std(by_salmon) / 2  # the genes are equally abundant
+    assert not list((example / "results/work/bias").rglob("trimmomatic/*/*.fastq.gz"))
     inferred = (example / "results/work/bias/qc/rseqc/biased/biased.infer_experiment.txt").read_text()
     assert '"1+-,1-+,2++,2--": 1.0000' in inferred
     multiqc = (example / "results/bias/multiqc.html").read_text().lower()
     assert all(
         f"mqc-module-section-{tool}" in multiqc for tool in ("fastqc", "cutadapt", "trimmomatic", "rseqc", "samtools")
     )
-    assert "Nothing to be done" in stemloop_command("run", "bias", cwd=example).stderr
+    assert "Nothing to be done" in stemloop_command("run", "bias", "--config", QUICK, cwd=example).stderr
 
 
 def test_counts_from_the_bam_equal_a_naive_count(example):
@@ -104,8 +110,8 @@ def test_the_report_opens_with_the_verdicts(example, open_report, width):
     assert page.locator(".verdict b").all_text_contents() == ["biased: biased.", "even: no bias found."]
     page.locator("#sample").select_option("even")
     page.locator("#target").select_option(index=2)
-    assert page.locator(".plot:visible").count() == 12
-    assert "UMAP 1" in page.locator("#latent").text_content()
+    assert page.locator(".plot:visible").count() == 16
+    assert "Latent 1" in page.locator("#latent").text_content()
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
@@ -132,13 +138,55 @@ def test_lanes_bams_and_odd_names(example, write, tmp_path, open_report):
     sheet = f"001,my reads/$(a) é.txt\n001,b.fq\nNA,,,{bam}\n<b>;/ x,{pairs},,forward\na.b-c,{pairs}\na.b-c,b.fq\n"
     write("s.csv", "sample,fq1,fq2,bam,strandedness\n" + sheet)
     config = {"samples": "s.csv", "count_from": "fastq", "targets": ["sim1"], "model_genes": 0}
-    run_workflow(tmp_path, {"bias": GENOME | LEAN | config})
+    config |= {
+        key: str(example / "results/work/bias" / name)
+        for key, name in (("index", "index/genome"), ("salmon_index",) * 2)
+    }
+    config["extra"] = {"hisat2": "--rg 'DS:my {lane}'"}
+    assert not {"bias_index", "bias_salmon_index"} & rules_run(run_workflow(tmp_path, {"bias": GENOME | LEAN | config}))
+    groups = pysam.AlignmentFile(tmp_path / "results/bias/alignments/001.bam").header["RG"]
+    assert [(own["ID"], own["SM"], own["DS"]) for own in groups] == [(f"001+{k}", "001", "my {lane}") for k in (1, 2)]
+    totals = pd.read_csv(tmp_path / "results/bias/matrices/gene_counts.tsv", sep="\t", index_col=0).sum()
+    assert totals["NA"] == pytest.approx(totals["<b>;/ x"], rel=0.01)  # the same reads, from a BAM
+    assert totals["a.b-c"] == pytest.approx(totals["NA"] + len(lines) / 4 - 2000, rel=0.01)  # pairs and single reads
     assert [row["sample"] for row in rows(tmp_path / "results/bias/libraries.tsv")] == ["001", "NA", "<b>;/ x", "a.b-c"]
     transcript, counted = counts(tmp_path, "001")
     assert counted == naive_counts(transcript, [line.strip() for line in lines[1::4]], 50, "both")
     assert counts(tmp_path, "NA") == counts(example, "biased")
-    notice = open_report(tmp_path / "results/bias/report.html").locator(".notice").text_content()
-    assert notice == "<b>;/ x: Declared forward, but the reads are reverse, which was used."
+    notices = open_report(tmp_path / "results/bias/report.html").locator(".notice").all_text_contents()
+    assert "<b>;/ x: Declared forward, but the reads are reverse, which was used." in notices
+
+
+def test_a_project_grows_by_one_sample_and_its_batches_agree_once_corrected(tmp_path, open_report):
+    design = "--genes 24 --isoforms 2 --gc 4 --hexamer 3 --batches 2 --replicates 2 --abundance-spread 1.5"
+    assert stemloop_command("simulate", "--out", tmp_path / "reads", *design.split()).returncode == 0
+    sheet = pd.read_csv(tmp_path / "reads/samples.tsv", sep="\t").assign(Condition=["ill", "ill", "well", "well"])
+    section = {"samples": "reads/s.csv", "transcripts": "reads/transcripts.fa", "aligner": "none", "target_count": 1}
+    for count in (3, 4):
+        sheet[:count].to_csv(tmp_path / "reads/s.csv", index=False)
+        output = run_workflow(tmp_path, {"bias": LEAN | section | {"model_genes": 0}})
+    assert set(re.findall(r"wildcards: (?:sample|lane)=(\w+)", output)) == {"batch2_2"}
+
+    results = tmp_path / "results/bias"
+    called = {key for key, verdict in verdicts(tmp_path).items() if verdict == "biased" and key[1] != "any"}
+    assert called == set(product(("batch1_1", "batch1_2"), ("gc", "hexamer")))
+    counts, lengths = (
+        pd.read_csv(results / f"matrices/gene_{name}.tsv", sep="\t", index_col=0) for name in ("counts", "lengths")
+    )
+    before, after = (np.log(own["batch1_1"] / own["batch2_1"]).std() for own in (counts, counts / lengths))
+    assert after < before / 3
+    quant = pd.read_csv(results / "quant/batch1_1/quant.sf", sep="\t")
+    assert [*quant] == ["Name", "Length", "EffectiveLength", "TPM", "NumReads"]
+    density = quant["NumReads"] / quant["EffectiveLength"]
+    assert quant["TPM"].to_numpy() == pytest.approx(1e6 * density / density.sum(), rel=1e-3, abs=1)
+    notices = open_report(results / "report.html").locator(".notice").all_text_contents()
+    assert notices[0].startswith("Bias is confounded with condition: the groups differ in the effect of hexamer")
+
+
+@pytest.mark.slow
+def test_the_example_with_umap_and_the_baselines(tmp_path, open_report):
+    assert stemloop_command("run", "bias", cwd=tmp_path).returncode == 0
+    assert "UMAP 1" in open_report(tmp_path / "results/bias/report.html").locator("#latent").text_content()
 
 
 def test_thin_samples_against_transcripts_alone(write, tmp_path, open_report):
@@ -163,7 +211,13 @@ def test_spike_ins_are_counted_whole(write, tmp_path, open_report):
         write("r.fq", "".join(f"@r\n{read}\n+\n{'I' * len(read)}\n" for read in reads)),
         write("s.csv", "sample,fq1\npool,r.fq\n"),
     )
-    run_workflow(tmp_path, {"bias": LEAN | {"samples": "s.csv", "spike_in": template}})
+    run_workflow(
+        tmp_path,
+        {
+            "bias": LEAN
+            | {"samples": "s.csv", "spike_in": template, "clustering": True, "umap": False, "baselines": False}
+        },
+    )
     assert [int(row["count"]) for row in rows(tmp_path / "results/bias/samples/pool/kmers.tsv")] == copies
     assert [verdicts(tmp_path)["pool", factor] for factor in ("gc", "structure")] == ["biased", "no bias found"]
     assert open_report(tmp_path / "results/bias/report.html").locator(".plot:visible").count() == 6
@@ -176,6 +230,8 @@ def test_spike_ins_are_counted_whole(write, tmp_path, open_report):
         ("even.fq", {"k": 80}, "sample 'x': all 50 reads are shorter than k = 80"),
         ("even.fq", {"targets": ["SIM9"]}, "no gene or transcript 'SIM9'"),
         ("junk.fq", {}, "sample 'x': only 0 of 50 reads aligned"),
+        ("even.fq", {"umi": "name"}, "the name 'r0000000001' does not end in a UMI"),
+        ("even.fq", {"index": "."}, "bias.index: . has no indexes of hisat2"),
     ],
 )
 def test_bad_input_stops_early(write, tmp_path, reads, change, cause):

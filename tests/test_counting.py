@@ -12,16 +12,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import naive_counts, reverse_complement, rows
+from helpers import naive_counts, reverse_complement, rows, simulate_reads
 from stemloop.bias.alignments import read_bam
 from stemloop.bias.kmers import NO_READS, Reads, build_index, count_kmers, stranded_counts
-from stemloop.bias.simulation import Protocol, random_sequence, simulate_reads
+from stemloop.bias.random_genome import random_sequence
 from stemloop.cli import main
 
 STRANDS = ("forward", "reverse", "both")
 TRANSCRIPT = random_sequence(400, np.random.default_rng(0))
 PAIRS = simulate_reads(
-    [TRANSCRIPT], Protocol(fragment_length=130, strandedness="unstranded", error_rate=0.01), np.random.default_rng(1)
+    [TRANSCRIPT], np.random.default_rng(1), fragment_length=130, strandedness="unstranded", error_rate=0.01
 )
 READS = [first for first, _ in PAIRS]
 

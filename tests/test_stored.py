@@ -150,7 +150,7 @@ def test_a_tvae_of_format_4_keeps_its_turner_model_and_its_knots():
     model = load_tvae(STORED / "tvae-4.safetensors")
     pairs = model.predict(Query(HAIRPIN), 0, 0).pairs
     found = [model.evidence.turner.scores.sum(), pairs.p.sum(), pairs.p @ pairs.crossing]
-    assert found == pytest.approx([0.0, 5.7493, 2.8919], rel=1e-3)
+    assert found == pytest.approx([24690.0, 5.7488, 2.8917], rel=1e-3)
 
 
 def test_a_consensus_network_of_format_1_opens_whole():

@@ -1,22 +1,26 @@
 include: "bias_reads.smk"
+include: "bias_abundance.smk"
 
 
 BIAS_SUMMARIES = expand("results/work/bias/summaries/{sample}.json", sample=BIAS_JOB.with_bam)
 BIAS_TABLES = expand("results/bias/samples/{sample}", sample=BIAS_JOB.samples)
-BIAS_MODELS = expand("results/bias/corrected/{sample}", sample=[] if BIAS.spike_in else BIAS_JOB.samples)
+BIAS_MODELS = expand("results/bias/corrected/{sample}", sample=BIAS_JOB.quantified)
+BIAS_CLUSTERS = "results/bias/clusters" if BIAS.clustering else []
 
 
 rule bias:
     input:
         bias_files.FOLDERS.report,
         [bias_files.MULTIQC] if BIAS_JOB.wants_multiqc() else [],
+        bias_files.MATRICES.named().values() if BIAS_JOB.quantified else [],
 
 
 rule bias_panel:
     input:
         **BIAS_REFERENCE,
-        after="results/work/bias/preflight.done",
-        summaries=BIAS_SUMMARIES,
+        mapped=[] if BIAS.spike_in else f"results/work/bias/salmon/{BIAS_JOB.first_sample}",
+        # Checks come first, but those of a further sample must not rerun the others.
+        after=ancient(["results/work/bias/preflight.done", *BIAS_JOB.summary_of(BIAS_JOB.first_sample)]),
     output:
         panel="results/work/bias/panel.pickle",
     log:
@@ -40,6 +44,7 @@ rule bias_count:
         bam=lambda wildcards: BIAS_JOB.counted_bam(wildcards.sample),
         lanes=lambda wildcards: BIAS_JOB.counted_lanes(wildcards.sample),
         panel="results/work/bias/panel.pickle",
+        after=lambda wildcards: BIAS_JOB.summary_of(wildcards.sample),
     output:
         library="results/work/bias/libraries/{sample}.pickle",
     log:
@@ -63,7 +68,7 @@ rule bias_count:
 rule bias_targets:
     input:
         panel="results/work/bias/panel.pickle",
-        libraries=expand("results/work/bias/libraries/{sample}.pickle", sample=BIAS_JOB.samples),
+        library=f"results/work/bias/libraries/{BIAS_JOB.first_sample}.pickle",
     output:
         targets="results/work/bias/targets.pickle",
     log:
@@ -120,7 +125,8 @@ rule bias_clusters:
 rule bias_tests:
     input:
         coverage="results/work/bias/coverage/{sample}.pickle",
-        clusters="results/bias/clusters",
+        abundance=[] if BIAS.spike_in else "results/work/bias/abundances/{sample}.pickle",
+        clusters=BIAS_CLUSTERS,
     output:
         tables=directory("results/bias/samples/{sample}"),
     log:
@@ -162,7 +168,7 @@ rule bias_shared_clusters:
 rule bias_model:
     input:
         coverage="results/work/bias/coverage/{sample}.pickle",
-        shared="results/work/bias/shared-clusters.pickle",
+        shared="results/work/bias/shared-clusters.pickle" if BIAS.clustering else [],
     output:
         model=directory("results/bias/corrected/{sample}"),
     log:
@@ -185,7 +191,7 @@ rule bias_gather:
         chosen_targets="results/work/bias/targets.pickle",
         lengths=BIAS_LENGTHS,
         summaries=BIAS_SUMMARIES,
-        qc=BIAS_JOB.qc_folders() + ["results/work/bias/qc/multiqc"] * BIAS_JOB.wants_multiqc(),
+        qc=BIAS_JOB.version_folders(),
     output:
         **bias_files.TABLES.named(),
         record=bias_files.FOLDERS.record,
@@ -202,13 +208,34 @@ rule bias_gather:
         RUN_STEP
 
 
+rule bias_project:
+    input:
+        **BIAS_REFERENCE,
+        sample_tables=BIAS_TABLES,
+        abundances=BIAS_ABUNDANCES,
+    output:
+        **bias_files.PROJECT.named(),
+    log:
+        "results/logs/bias/project.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        **needs(mem_mb=2000, mem_per_mb=3, minutes=15, minutes_per_mb=0.01),
+    params:
+        **step("jobs.bias.project:compare_samples", design=BIAS_JOB.design(), fdr=BIAS.fdr),
+    shell:
+        RUN_STEP
+
+
 rule bias_report:
     input:
+        **bias_files.PROJECT.named(),
         **bias_files.TABLES.named(),
         record=bias_files.FOLDERS.record,
         sample_tables=BIAS_TABLES,
         models=BIAS_MODELS,
-        clusters="results/bias/clusters",
+        clusters=BIAS_CLUSTERS,
     output:
         report=reported(bias_files.FOLDERS.report, "bias"),
     log:

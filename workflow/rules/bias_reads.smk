@@ -1,5 +1,5 @@
 from stemloop.jobs.bias import files as bias_files
-from stemloop.jobs.bias.options import ClusteringOptions, CountingOptions, PanelOptions, VerdictOptions
+from stemloop.jobs.bias.options import ClusteringOptions, CountingOptions, PanelOptions, PlacingOptions, VerdictOptions
 
 BIAS_JOB = PLAN.jobs["bias"]
 BIAS = BIAS_JOB.options
@@ -85,20 +85,38 @@ rule bias_fastqc:
     resources:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias.tools:fastqc", sample=BIAS_JOB.sample_name),
+        **step("jobs.bias.quality:fastqc", extra=BIAS_JOB.extra("fastqc"), sample=BIAS_JOB.sample_name),
+    shell:
+        RUN_STEP
+
+
+rule bias_umis:
+    input:
+        lane="results/work/bias/raw/{lane}",
+        earlier=lambda wildcards: expand(
+            "results/work/bias/umi_keys/{lane}.npy", lane=BIAS_JOB.earlier_lanes(wildcards.lane)
+        ),
+    output:
+        unique=temp(directory("results/work/bias/umi/{lane}")),
+        seen=temp("results/work/bias/umi_keys/{lane}.npy"),
+    log:
+        "results/logs/bias/umis/{lane}.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        **needs(mem_mb=2000, mem_per_mb=1, minutes=20, minutes_per_mb=0.05),
+    params:
+        **step("jobs.bias.umis:remove_copies", sample=BIAS_JOB.sample_name, patterns=BIAS.umi),
     shell:
         RUN_STEP
 
 
 rule bias_cutadapt:
     input:
-        lane="results/work/bias/raw/{lane}",
+        lane=BIAS_JOB.reads_before("cutadapt"),
     output:
-        trimmed=(
-            temp(directory("results/work/bias/cutadapt/{lane}"))
-            if BIAS.trimmomatic
-            else directory("results/work/bias/cutadapt/{lane}")
-        ),
+        trimmed=temp(directory("results/work/bias/cutadapt/{lane}")),
         qc=directory("results/work/bias/qc/cutadapt/{lane}"),
     log:
         "results/logs/bias/cutadapt/{lane}.log",
@@ -108,7 +126,12 @@ rule bias_cutadapt:
     resources:
         **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("jobs.bias.tools:cutadapt", sample=BIAS_JOB.sample_name, adapters=BIAS.adapters),
+        **step(
+            "jobs.bias.quality:cutadapt",
+            extra=BIAS_JOB.extra("cutadapt"),
+            sample=BIAS_JOB.sample_name,
+            adapters=BIAS.adapters,
+        ),
     shell:
         RUN_STEP
 
@@ -117,7 +140,7 @@ rule bias_trimmomatic:
     input:
         lane=BIAS_JOB.reads_before("trimmomatic"),
     output:
-        trimmed=directory("results/work/bias/trimmomatic/{lane}"),
+        trimmed=temp(directory("results/work/bias/trimmomatic/{lane}")),
         qc=directory("results/work/bias/qc/trimmomatic/{lane}"),
     log:
         "results/logs/bias/trimmomatic/{lane}.log",
@@ -128,7 +151,8 @@ rule bias_trimmomatic:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.05),
     params:
         **step(
-            "jobs.bias.tools:trimmomatic",
+            "jobs.bias.quality:trimmomatic",
+            extra=BIAS_JOB.extra("trimmomatic"),
             sample=BIAS_JOB.sample_name,
             adapters=BIAS.adapters,
             steps=BIAS.trimmomatic_steps,
@@ -151,7 +175,11 @@ rule bias_index:
         mem_mb=BIAS_JOB.aligner_memory,
         runtime=growing(20, 0.08),
     params:
-        **step("jobs.bias.tools:build_aligner_index", aligner=BIAS.aligner),
+        **step(
+            "jobs.bias.aligning:build_aligner_index",
+            extra=BIAS_JOB.extra(f"{BIAS.aligner}_index"),
+            aligner=BIAS.aligner,
+        ),
     shell:
         RUN_STEP
 
@@ -160,7 +188,7 @@ rule bias_align:
     input:
         lane=BIAS_JOB.reads_before("alignment"),
         reference="results/work/bias/reference",
-        aligner_index="results/work/bias/index",
+        aligner_index=BIAS_JOB.own_index[0] if BIAS_JOB.own_index else "results/work/bias/index",
     output:
         bam=temp("results/work/bias/aligned/{lane}.bam"),
         qc=directory("results/work/bias/qc/align/{lane}"),
@@ -173,7 +201,12 @@ rule bias_align:
         mem_mb=BIAS_JOB.aligner_memory,
         runtime=growing(30, 0.04),
     params:
-        **step("jobs.bias.tools:align", sample=BIAS_JOB.sample_name, aligner=BIAS.aligner),
+        **step(
+            "jobs.bias.aligning:align",
+            extra=BIAS_JOB.extra(BIAS.aligner),
+            sample=BIAS_JOB.sample_name,
+            aligner=BIAS.aligner,
+        ),
     shell:
         RUN_STEP
 
@@ -191,7 +224,25 @@ rule bias_collate:
     resources:
         **needs(mem_mb=4000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("jobs.bias.tools:collate", sample=BIAS_JOB.sample_name),
+        **step("jobs.bias.aligning:collate", sample=BIAS_JOB.sample_name),
+    shell:
+        RUN_STEP
+
+
+rule bias_extract:
+    input:
+        bam="results/work/bias/collated/{lane}.bam",
+    output:
+        lane=temp(directory("results/work/bias/extracted/{lane}")),
+    log:
+        "results/logs/bias/extract/{lane}.log",
+    conda:
+        "../../envs/align.yaml"
+    threads: 2
+    resources:
+        **needs(mem_mb=2000, minutes=20, minutes_per_mb=0.03),
+    params:
+        **step("jobs.bias.aligning:extract_reads", sample=BIAS_JOB.sample_name),
     shell:
         RUN_STEP
 
@@ -212,7 +263,7 @@ rule bias_merge:
     resources:
         **needs(mem_mb=6000, minutes=20, minutes_per_mb=0.03),
     params:
-        **step("jobs.bias.tools:merge_lanes", sample=BIAS_JOB.sample_name),
+        **step("jobs.bias.aligning:merge_lanes", extra=BIAS_JOB.extra("markdup"), sample=BIAS_JOB.sample_name),
     shell:
         RUN_STEP
 
@@ -252,7 +303,7 @@ rule bias_rseqc:
     resources:
         **needs(mem_mb=6000, minutes=30, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias.tools:rseqc", sample=BIAS_JOB.sample_name),
+        **step("jobs.bias.quality:rseqc", extra=BIAS_JOB.extra("rseqc"), sample=BIAS_JOB.sample_name),
     shell:
         RUN_STEP
 
@@ -271,6 +322,10 @@ rule bias_multiqc:
     resources:
         **needs(mem_mb=3000, mem_per_mb=3, minutes=15, minutes_per_mb=0.02),
     params:
-        **step("jobs.bias.tools:multiqc", about="The quality of the reads and of their alignment."),
+        **step(
+            "jobs.bias.quality:multiqc",
+            extra=BIAS_JOB.extra("multiqc"),
+            about="The quality of the reads and of their alignment.",
+        ),
     shell:
         RUN_STEP

@@ -1,10 +1,10 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: Find where RNA-seq coverage is biased, by how much and why, and correct it.
+description: Find what biases each RNA-seq sample, and correct the abundances of its genes and transcripts.
 type: object
 additionalProperties: false
 properties:
   samples:
-    description: The sample sheet, a TSV or CSV with `sample`, then `fq1` and `fq2` or `bam`, and optionally `strandedness`.
+    description: The sample sheet, a TSV or CSV with `sample`, then `fq1` and `fq2` or `bam`, and optionally `strandedness`, `condition` and `batch`.
     type: string
     x-input: sample sheet
     default: config/samples.tsv
@@ -29,7 +29,7 @@ properties:
     pattern: "^[ACGTUNacgtun]{10,300}$"
     default: null
   targets:
-    description: Genes or transcripts to study, by id or name. Unset, they are the best-covered nuclear protein-coding genes.
+    description: Genes or transcripts to show base by base, by id or name. Unset, they are the first sample's best-covered nuclear protein-coding genes.
     type: array
     items: {type: string}
     maxItems: 2000
@@ -62,9 +62,46 @@ properties:
     items: {type: string, pattern: "^[A-Z0-9]+(:[0-9.]+)*$"}
     default: ["TRAILING:3", "SLIDINGWINDOW:4:15"]
   aligner:
-    description: "`hisat2`, `star`, or `none`, which counts from FASTQ and needs `targets`."
+    description: "`hisat2`, `star`, or `none`, which writes no BAM and counts from FASTQ. Abundances need no aligner."
     enum: [hisat2, star, none]
     default: hisat2
+  index:
+    description: The aligner's index of the reference, if you have one. It is HISAT2's prefix or folder, or STAR's folder.
+    type: [string, "null"]
+    default: null
+  salmon_index:
+    description: salmon's index of the reference's transcripts, if you have one. It may have decoys.
+    type: [string, "null"]
+    x-input: salmon index
+    default: null
+  umi:
+    description: >-
+      Where the UMI is, to remove PCR copies. It is `name` for the end of each read's name, or a pattern for the start
+      of the first read, and perhaps one for its mate: N for a base of the UMI and X for a spacer, as in `NNNNNNNNXXXX`.
+    type: array
+    items: {type: string, pattern: "^(name|[NX]*)$", x-pattern: "is neither `name` nor a pattern of N and X"}
+    maxItems: 2
+    default: []
+  extra:
+    description: >-
+      Further options for a program, as in `extra: {hisat2: --very-sensitive}`. The keys are `fastqc`, `cutadapt`,
+      `trimmomatic`, `hisat2`, `hisat2_index`, `star`, `star_index`, `salmon`, `salmon_index`, `markdup`, `rseqc` (its
+      infer_experiment.py) and `multiqc`.
+    type: object
+    properties:
+      fastqc: {type: string, default: ""}
+      cutadapt: {type: string, default: ""}
+      trimmomatic: {type: string, default: ""}
+      hisat2: {type: string, default: ""}
+      hisat2_index: {type: string, default: ""}
+      star: {type: string, default: ""}
+      star_index: {type: string, default: ""}
+      salmon: {type: string, default: ""}
+      salmon_index: {type: string, default: ""}
+      markdup: {type: string, default: ""}
+      rseqc: {type: string, default: ""}
+      multiqc: {type: string, default: ""}
+    default: {}
   min_aligned:
     description: The run stops if a smaller share of a sample's reads align.
     type: number
@@ -77,7 +114,7 @@ properties:
     default: bam
   overlap_once: {description: A k-mer that both mates hold counts once., type: boolean, default: true}
   primary_only: {description: Count primary alignments only., type: boolean, default: true}
-  keep_duplicates: {description: Count reads that SAMtools marks as duplicates., type: boolean, default: true}
+  keep_duplicates: {description: Count reads that SAMtools marks as duplicates in the targets' k-mers., type: boolean, default: true}
   keep_multimappers: {description: Count reads that align in several places., type: boolean, default: true}
   fragment_length:
     description: The mean fragment length to assume for single-end reads. For pairs it is measured.
@@ -96,6 +133,7 @@ properties:
     exclusiveMinimum: 0
     maximum: 0.5
     default: 0.05
+  clustering: {description: Cluster the targets' k-mers as the VAE-GMM paper does., type: boolean, default: true}
   clusters:
     description: The number of VAE-GMM clusters. With `null`, BIC chooses from 2 to 30.
     type: [integer, "null"]
@@ -115,7 +153,7 @@ properties:
   baselines: {description: Cluster with the paper's four baselines too., type: boolean, default: true}
   umap: {description: Draw the latent space with UMAP., type: boolean, default: true}
   model_genes:
-    description: The model of read starts learns from the targets and further well-covered genes, up to this many in all.
+    description: The model of read starts, which corrects the targets' coverage, learns from the targets and further well-covered genes, up to this many in all.
     type: integer
     minimum: 0
     maximum: 2000

@@ -1,17 +1,12 @@
 """Reading a sample's BAM: what aligned where, and the reads themselves."""
 
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pysam
 
 from stemloop.bias.kmers import Reads
-from stemloop.formats.annotation import Transcript, merged_spans
 
 # Bits of the SAM flag.
 _PAIRED = 0x1
@@ -27,36 +22,19 @@ def _is_multimapper(read: pysam.AlignedSegment) -> bool:
     return read.get_tag("NH") != 1 if read.has_tag("NH") else read.mapping_quality == 0
 
 
-def summarise(bam: Path, models: Sequence[Transcript], threads: int) -> dict[str, Any]:
-    """Counts of reads by fate, and each gene's reads per base."""
-    starts: dict[int, array[int]] = defaultdict(lambda: array("q"))
-    tally = Counter[str]()
+def summarise(bam: Path, threads: int) -> dict[str, int]:
+    """Counts of reads by fate."""
+    reads = aligned = duplicates = multimappers = 0
     with pysam.AlignmentFile(str(bam), threads=threads) as file:
         for read in file.fetch(until_eof=True):
             if (flag := read.flag) & _NOT_PRIMARY:
                 continue
-            tally["reads"] += 1
+            reads += 1
             if not flag & _UNMAPPED:
-                starts[read.reference_id].append(read.reference_start)
-                tally["duplicates"] += flag & _DUPLICATE > 0
-                tally["multimappers"] += _is_multimapper(read)
-        by_contig = {file.references[contig]: np.asarray(places) for contig, places in starts.items()}
-
-    isoforms = defaultdict(list)
-    for model in models:
-        if model.contig in by_contig:
-            isoforms[model.gene, model.contig].append(model)
-    reads = Counter[str]()
-    lengths = defaultdict(list)
-    for model in models:
-        lengths[model.gene].append(model.length)
-    for (gene, contig), members in isoforms.items():
-        edges = np.searchsorted(by_contig[contig], merged_spans(exon for model in members for exon in model.exons))
-        reads[gene] += int((edges[:, 1] - edges[:, 0]).sum())
-    # A floor on length keeps a few reads on a fragment of a gene from outranking whole genes.
-    depth = {gene: count / max(sum(lengths[gene]) / len(lengths[gene]), 500) for gene, count in reads.items() if count}
-    counts = {key: tally[key] for key in ("reads", "duplicates", "multimappers")}
-    return counts | {"aligned": sum(map(len, starts.values())), "depth": depth}
+                aligned += 1
+                duplicates += flag & _DUPLICATE > 0
+                multimappers += _is_multimapper(read)
+    return {"reads": reads, "aligned": aligned, "duplicates": duplicates, "multimappers": multimappers}
 
 
 def _fragments(file: pysam.AlignmentFile, skipped_flags: int, keep_multimappers: bool) -> Iterator[tuple[str, str]]:

@@ -1,13 +1,13 @@
 """Each target in each sample: what was counted along it, and what even sequencing would have given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from stemloop.bias.features import Floats, is_gc, window_means, window_mfe
 from stemloop.bias.kmers import Counts, stranded_counts
-from stemloop.bias.library import SequencingLibrary
+from stemloop.bias.library import SequencingLibrary, length_quantiles
 from stemloop.bias.panel import Panel
 from stemloop.formats.alphabet import Bases, encode
 from stemloop.formats.annotation import Transcript
@@ -16,7 +16,6 @@ STRAND_OF = {"forward": "forward", "reverse": "reverse", "unstranded": "both"}
 # Where too few fragments fit before a transcript's end, starts say more about fragment length than about bias.
 _LEAST_ROOM_MEASURED = 0.7  # with paired reads, which measure fragment lengths
 _LEAST_ROOM_ASSUMED = 0.98  # with single reads
-_LENGTHS_AVERAGED = 9  # evenly spaced quantiles of the fragment length
 
 
 @dataclass(frozen=True)
@@ -49,11 +48,9 @@ class TargetCoverage:
     all_reads: Starts | None
 
 
-def choose_members(panel: Panel, abundances: Iterable[Floats]) -> list[tuple[int, bool]]:
-    """For each choice the isoform that gives most reads, over all samples, and whether it is reported."""
-    lengths = np.array([len(sequence) for sequence in panel.sequences])
-    reads = [abundance * lengths for abundance in abundances]
-    share = np.sum([of_sample / max(of_sample.sum(), 1e-9) for of_sample in reads], axis=0)
+def choose_members(panel: Panel, abundance: Floats) -> list[tuple[int, bool]]:
+    """For each choice the isoform that gives most reads, and whether it is reported."""
+    share = abundance * [len(sequence) for sequence in panel.sequences]
     chosen: dict[int, bool] = {}
     for number, choice in enumerate(panel.choices):
         chosen.setdefault(max(choice, key=lambda member: share[member]), number < panel.reported)
@@ -72,10 +69,9 @@ def transcript_target(panel: Panel, member: int, is_reported: bool) -> Target:
 
 def _even_coverage(library: SequencingLibrary, length: int, k: int, overlap_once: bool) -> Floats:
     """Each k-mer's count on one transcript, if every fragment that fits is as likely as any other."""
-    quantiles = (np.arange(_LENGTHS_AVERAGED) + 0.5) / _LENGTHS_AVERAGED
     kmers = np.arange(max(length - k + 1, 0))
     coverage = np.zeros(max(length - k + 1, 0))
-    for size in np.clip(np.searchsorted(np.cumsum(library.fragment_lengths), quantiles), k, max(length, k)):
+    for size in np.clip(length_quantiles(library.fragment_lengths), k, max(length, k)):
         reach = max(min(library.read_length, size) - k, 0)
         far_start = max(size - k - reach, reach + 1) if library.is_paired and overlap_once else size - k - reach
         weights = (1.0, 1.0) if library.is_paired else library.first_read_strands
@@ -108,7 +104,7 @@ def sample_coverage(
     coverages = []
     for target in targets:
         kmer_ids = index.kmer_ids(target.member)
-        seeds = panel.start_ids(target.member)
+        seeds = panel.seeds.start_ids(target.member)
         counts = stranded_counts(index, library.tally.kmers, target.member, STRAND_OF[library.strandedness])
         of_gene = sum(abundance[member] for member in members if panel.models[member].gene == target.model.gene)
         _, which, repeats = np.unique(seeds, return_inverse=True, return_counts=True)

@@ -4,7 +4,7 @@ Every effect is a fold change from the 10th to the 90th percentile of its cause.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,8 @@ from stemloop.bias.features import Floats
 
 _DECILE_GAP = 2 * stats.norm.ppf(0.9)  # from the 10th to the 90th percentile, in standard deviations
 _LARGEST_LOG_FOLD = math.log(1e6)
+_BIN_BASES = 50  # at least, on average, in a bin
+_BIN_FRAGMENTS = 10  # likewise
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class Slope:
         folds = np.exp(np.clip(self.log_fold + np.array([0, -reach, reach]), -_LARGEST_LOG_FOLD, _LARGEST_LOG_FOLD))
         return Estimate(folds[0], folds[1], folds[2], 2 * stats.t.sf(abs(self.log_fold) / error, self.freedom))
 
+    def times(self, factor: float) -> "Slope":
+        return Slope(self.log_fold * factor, self.variance * factor**2, self.freedom, self.weight / factor)
+
     @staticmethod
     def pool(slopes: Sequence["Slope"]) -> "Slope":
         log_folds, variances, freedoms, weights = np.array([[*vars(slope).values()] for slope in slopes]).T
@@ -45,11 +50,20 @@ class Slope:
         return Slope(shares @ log_folds, parts.sum(), parts.sum() ** 2 / (parts**2 / freedoms).sum(), weights.sum())
 
 
+def decile_gap(values: Floats) -> float:
+    """From the 10th to the 90th percentile; or the standard deviation, where most values are the same."""
+    low, high = np.quantile(values, [0.1, 0.9])
+    return float(max(high - low, values.std()))
+
+
+def typical_gap(by_transcript: Iterable[Floats]) -> float:
+    """The decile gap of values about their own transcript's mean."""
+    return max(decile_gap(np.concatenate([values - values.mean() for values in by_transcript])), 1e-6)
+
+
 def in_decile_gaps(values: Floats) -> Floats | None:
     """The values, centred, in units of their 10th-to-90th percentile range. None if they do not vary."""
-    low, high = np.quantile(values, [0.1, 0.9])
-    gap = max(high - low, values.std())
-    return (values - values.mean()) / gap if gap > 1e-9 else None
+    return (values - values.mean()) / gap if (gap := decile_gap(values)) > 1e-9 else None
 
 
 def _fit_poisson(counts: Floats, expected: Floats, design: Floats) -> tuple[Floats, Floats]:
@@ -92,6 +106,24 @@ def fit_slope(counts: Floats, expected: Floats, cause: Floats, held_fixed: Seque
     return Slope(coefficients[-1], variance, freedom, abs(triangle[-1, -1]))
 
 
+def even_bins(counts: Floats, expected: Floats, bases: int = _BIN_BASES) -> np.ndarray:
+    """Each position's bin. The bins expect about equally many fragments."""
+    count = max(min(len(counts) // bases, int(counts.sum()) // _BIN_FRAGMENTS), 1)
+    bins = ((np.cumsum(expected) - expected / 2) * count / max(expected.sum(), 1e-9)).astype(int)
+    return np.unique(bins, return_inverse=True)[1]
+
+
+def clumping(counts: Floats, expected: Floats) -> float:
+    """How many times Poisson's variance the counts have from one base to the next. PCR duplicates raise it."""
+    residuals = counts - expected
+    return max(float((np.diff(residuals) ** 2).sum() / max((expected[1:] + expected[:-1]).sum(), 1e-9)), 0.5)
+
+
+def unevenness_fold(variance: Floats) -> Floats:
+    """Between efficient and inefficient stretches, if efficiency is log-normal with mean 1 and this variance."""
+    return np.exp(_DECILE_GAP * np.sqrt(np.log1p(np.maximum(variance, 0))))
+
+
 @dataclass(frozen=True)
 class Unevenness:
     """Pearson's statistic over bins of independent fragments."""
@@ -101,14 +133,19 @@ class Unevenness:
     fragments: float
 
     @classmethod
-    def of(cls, counts: Floats, expected: Floats) -> "Unevenness":
-        return cls(((counts - expected) ** 2 / expected).sum(), len(counts) - 1, counts.sum())
+    def of(cls, counts: Floats, expected: Floats, bins: np.ndarray, copies: float = 1) -> "Unevenness":
+        """`copies` of a fragment count as one."""
+        seen, due = np.bincount(bins, counts) / copies, np.bincount(bins, expected) / copies
+        return cls(((seen - due) ** 2 / due).sum(), len(seen) - 1, seen.sum())
+
+    @classmethod
+    def along(cls, counts: Floats, expected: Floats, bins: np.ndarray) -> "Unevenness":
+        """How much more a transcript's stretches differ than its neighbouring bases do."""
+        return cls.of(counts, expected, bins, clumping(counts, expected))
 
     def estimate(self) -> Estimate:
-        """The fold between efficient and inefficient bins, beyond sampling noise, if efficiency is log-normal."""
         typical = np.array([self.freedom, *stats.chi2.ppf([0.975, 0.025], self.freedom)])
-        excess = np.maximum(self.statistic / typical - 1, 0) * self.freedom / self.fragments
-        folds = np.exp(_DECILE_GAP * np.sqrt(np.log1p(excess)))
+        folds = unevenness_fold((self.statistic / typical - 1) * self.freedom / self.fragments)
         return Estimate(folds[0], folds[1], folds[2], stats.chi2.sf(self.statistic, self.freedom))
 
     @staticmethod

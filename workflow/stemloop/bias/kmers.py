@@ -132,6 +132,11 @@ class Reads(NamedTuple):
         stops = np.cumsum(lengths)
         return cls(np.frombuffer(bytearray("".join(sequences), "ascii"), np.uint8), stops - lengths, stops)
 
+    @classmethod
+    def of_rows(cls, letters: Bytes) -> "Reads":
+        starts = np.arange(len(letters)) * letters.shape[1]
+        return cls(letters.ravel(), starts, starts + letters.shape[1])
+
 
 @inlined
 def _may_match(anchors: NDArray[np.uint64], k: int, letters: Bytes, start: int, stop: int) -> bool:

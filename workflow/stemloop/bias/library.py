@@ -13,9 +13,10 @@ from stemloop.bias.panel import Panel
 from stemloop.runtime.errors import InputError
 
 LONGEST_FRAGMENT = 1500
-_STRANDED_SHARE = 0.8  # of reads on one strand, from which a library counts as stranded
+STRANDED_SHARE = 0.8  # of reads on one strand, from which a library counts as stranded
 _FEWEST_TO_INFER = 30  # with less evidence the strand is left unknown
 _EM_ROUNDS = 300
+_QUANTILES = 9
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def tally_reads(
             lengths = np.minimum(group.stops - group.starts, LONGEST_FRAGMENT)
             read_lengths += np.bincount(lengths, minlength=len(read_lengths))
             if place:
-                ids[row, : len(lengths)] = ids_at(panel.seeds, group, panel.seed_offset)
+                ids[row, : len(lengths)] = ids_at(panel.seeds.index, group, panel.seeds.offset)
         seeds.append(ids[:, ids.any(axis=0)])
     read_lengths[0] = 0  # the absent mates
     if not read_lengths[panel.k :].any():
@@ -48,6 +49,17 @@ def tally_reads(
 
 def _median(counts: NDArray) -> int:
     return int(np.searchsorted(np.cumsum(counts), counts.sum() / 2))
+
+
+def assumed_lengths(mean: int) -> Floats:
+    """The probability of each fragment length, where single reads cannot show it."""
+    density = stats.norm.pdf(np.arange(LONGEST_FRAGMENT + 1), mean, mean / 4)
+    return density / density.sum()
+
+
+def length_quantiles(weights: Floats) -> Counts:
+    """A few lengths that stand for the distribution, each as much as any other."""
+    return np.searchsorted(np.cumsum(weights), (np.arange(_QUANTILES) + 0.5) / _QUANTILES * weights.sum())
 
 
 @dataclass(frozen=True)
@@ -68,11 +80,6 @@ class SequencingLibrary:
         return _median(self.fragment_lengths)
 
     @property
-    def known_span(self) -> int:
-        """How much of a typical fragment the reads locate."""
-        return self.fragment_length if self.is_paired else self.read_length
-
-    @property
     def first_read_strands(self) -> Floats:
         """The shares of first reads that run along and against the transcript. Second reads have the reverse."""
         measured = 0.5 if np.isnan(self.sense_share) else self.sense_share
@@ -84,24 +91,24 @@ class SequencingLibrary:
         return np.cumsum(self.fragment_lengths)[np.minimum(np.arange(length, 0, -1), LONGEST_FRAGMENT)]
 
     def starts_by_seed(self, panel: Panel, mate: int) -> Counts:
-        counts = np.bincount(self.tally.seeds[mate], minlength=len(panel.seeds.text))
+        counts = np.bincount(self.tally.seeds[mate], minlength=len(panel.seeds.index.text))
         counts[0] = 0
         return counts
 
     def exposure(self, panel: Panel, mate: int) -> sparse.csr_array:
         """[seed, member]: the reads expected to start with a seed, for each unit of a member's abundance."""
         shares = self.first_read_strands[:: -1 if mate else 1, None]
-        ids = [panel.start_ids(member) for member in range(len(panel.models))]
+        ids = [panel.seeds.start_ids(member) for member in range(len(panel.models))]
         rows = np.concatenate([block.ravel() for block in ids])
         values = np.concatenate([(shares * self.room(block.shape[1]) * (block > 0)).ravel() for block in ids])
         columns = np.repeat(np.arange(len(ids)), [block.size for block in ids])
-        return sparse.csr_array((values, (rows, columns)), (len(panel.seeds.text), len(ids)))
+        return sparse.csr_array((values, (rows, columns)), (len(panel.seeds.index.text), len(ids)))
 
 
 def _sense_share(panel: Panel, tally: Tally) -> float:
-    on_strand = np.zeros((2, len(panel.seeds.text)), np.bool_)
+    on_strand = np.zeros((2, len(panel.seeds.index.text)), np.bool_)
     for member in panel.modelling:
-        on_strand[[[0], [1]], panel.start_ids(member)] = True
+        on_strand[[[0], [1]], panel.seeds.start_ids(member)] = True
     sense, antisense = (on_strand & ~on_strand[::-1])[:, tally.seeds[0]].sum(axis=1)
     return sense / (sense + antisense) if sense + antisense >= _FEWEST_TO_INFER else np.nan
 
@@ -123,11 +130,11 @@ def _abundance(panel: Panel, library: SequencingLibrary) -> Floats:
 
 def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None:
     """From pairs on each gene's main isoform, allowing that long fragments fit on it less often."""
-    place, owner = np.zeros((2, 2, len(panel.seeds.text)), np.int64)
+    place, owner = np.zeros((2, 2, len(panel.seeds.index.text)), np.int64)
     lengths = np.array([0, *map(len, panel.sequences)])
     for choice in panel.choices:
         member = max(choice, key=lambda member: library.abundance[member])
-        ids = panel.start_ids(member)
+        ids = panel.seeds.start_ids(member)
         place[[[0], [1]], ids] = np.arange(ids.shape[1])
         owner[[[0], [1]], ids] = member + 1
     owner[:, 0] = 0
@@ -145,10 +152,9 @@ def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None
 def describe_library(panel: Panel, tally: Tally, declared: str, assumed_length: int) -> SequencingLibrary:
     """The reads decide strandedness. What was declared counts only where they are too few."""
     share = _sense_share(panel, tally)
-    inferred = "forward" if share >= _STRANDED_SHARE else "reverse" if share <= 1 - _STRANDED_SHARE else "unstranded"
-    assumed = stats.norm.pdf(np.arange(LONGEST_FRAGMENT + 1), assumed_length, assumed_length / 4)
+    inferred = "forward" if share >= STRANDED_SHARE else "reverse" if share <= 1 - STRANDED_SHARE else "unstranded"
     strandedness = declared if np.isnan(share) and declared != "auto" else inferred
-    library = SequencingLibrary(tally, strandedness, share, False, assumed / assumed.sum(), np.zeros(0))
+    library = SequencingLibrary(tally, strandedness, share, False, assumed_lengths(assumed_length), np.zeros(0))
     library = replace(library, abundance=_abundance(panel, library))
     if (measured := _measured_lengths(panel, library)) is None:
         return library

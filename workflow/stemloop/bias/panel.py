@@ -1,12 +1,13 @@
 """The transcripts that reads are counted against: the targets' isoforms, and the others that share their k-mers."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from stemloop.bias.features import Floats
 from stemloop.bias.kmers import NO_READS, Counts, KmerIndex, Reads, build_index, count_kmers, stranded_counts
 from stemloop.bias.reference import find_targets
 from stemloop.formats.annotation import Transcript
@@ -15,6 +16,24 @@ from stemloop.runtime.errors import InputError
 MAX_RELATIVES = 2000  # bounds the index where a target holds a repeat; those that share most are kept
 _SEED_LENGTH = 25  # bases, at most
 _SEED_OFFSET = 6  # past the priming hexamer, where reads often differ from the transcript
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """A short k-mer near a read's start places it, on every isoform that it could come from."""
+
+    index: KmerIndex
+    offset: int
+
+    @classmethod
+    def of(cls, sequences: Sequence[str], k: int) -> "Seeds":
+        """For reads of k bases or more."""
+        return cls(build_index(sequences, min(k, _SEED_LENGTH)), _SEED_OFFSET * (k >= _SEED_LENGTH + _SEED_OFFSET))
+
+    def start_ids(self, sequence: int) -> np.ndarray:
+        """[strand, p]: the seed of a read that starts at p of the transcript (0) or its reverse complement (1)."""
+        ids = np.array([self.index.ids_of(sequence), self.index.ids_of(sequence, reverse=True)])
+        return np.pad(ids, ((0, 0), (0, self.offset)))[:, self.offset :]
 
 
 @dataclass
@@ -31,40 +50,32 @@ class Panel:
         return build_index(self.sequences, self.k)
 
     @cached_property
-    def seeds(self) -> KmerIndex:
-        """A shorter k-mer near a read's start places it, on every isoform that it could come from."""
-        return build_index(self.sequences, min(self.k, _SEED_LENGTH))
-
-    @property
-    def seed_offset(self) -> int:
-        return _SEED_OFFSET if self.k >= _SEED_LENGTH + _SEED_OFFSET else 0
-
-    def start_ids(self, member: int) -> np.ndarray:
-        """[strand, p]: the seed of a read that starts at p of the transcript (0) or its reverse complement (1)."""
-        ids = np.array([self.seeds.ids_of(member), self.seeds.ids_of(member, reverse=True)])
-        return np.pad(ids, ((0, 0), (0, self.seed_offset)))[:, self.seed_offset :]
+    def seeds(self) -> Seeds:
+        return Seeds.of(self.sequences, self.k)
 
 
-def _ranked_genes(models: Sequence[Transcript], depth: Mapping[str, float], k: int) -> list[list[int]]:
+def ranked_genes(models: Sequence[Transcript], reads: Floats, shortest: int) -> list[list[int]]:
     """The usable isoforms of each nuclear protein-coding gene, best covered first. Unlabelled genes count as coding."""
-    isoforms = defaultdict(list)
-    for number, model in enumerate(models):
-        if model.length >= k and not model.in_organelle and model.biotype in ("protein_coding", ""):
+    isoforms, depth = defaultdict(list), defaultdict(float)  # type: ignore[var-annotated]
+    for number, (model, count) in enumerate(zip(models, reads.tolist(), strict=True)):
+        if (length := model.length) >= shortest and not model.in_organelle and model.biotype in ("protein_coding", ""):
             isoforms[model.gene].append(number)
-    return [isoforms[gene] for gene in sorted(isoforms, key=lambda gene: -depth.get(gene, 0)) if gene in depth]
+            # A floor on length keeps a few reads on a fragment of a gene from outranking whole genes.
+            depth[model.gene] += count / max(length, 500)
+    return [isoforms[gene] for gene in sorted(isoforms, key=lambda gene: -depth[gene]) if depth[gene]]
 
 
 def choose_panel(
     models: Sequence[Transcript],
     sequences: Sequence[str],
-    depth: Mapping[str, float],
+    reads: Floats,
     *,
     names: Sequence[str],
     target_count: int,
     model_genes: int,
     k: int,
 ) -> Panel:
-    ranked = _ranked_genes(models, depth, k)
+    ranked = ranked_genes(models, reads, k)
     choices = [] if names else ranked[:target_count]
     for name, numbers in zip(names, find_targets(models, names), strict=True):
         usable = [number for number in numbers if models[number].length >= k]
@@ -72,7 +83,9 @@ def choose_panel(
             raise InputError(f"bias.targets: {name!r} is shorter than k = {k}")
         choices.append([number for number in usable if models[number].biotype == "protein_coding"] or usable)
     if not choices:
-        raise InputError("no nuclear protein-coding gene has reads; name the genes to study in bias.targets")
+        raise InputError(
+            "no nuclear protein-coding gene has reads in the first sample; name the genes to study in bias.targets"
+        )
     reported = len(choices)
     genes = {models[choice[0]].gene for choice in choices}
     choices += [choice for choice in ranked if models[choice[0]].gene not in genes][: max(model_genes - reported, 0)]

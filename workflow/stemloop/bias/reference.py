@@ -8,7 +8,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from stemloop.formats.annotation import Span, Transcript, read_annotation, transcript_from_header
@@ -86,7 +86,7 @@ def prepare_reference(
     contigs = _from_genome(genome, annotation) if genome and annotation else _from_transcripts(transcripts or Path())
     models: list[Transcript] = []
     size = {"contigs": 0, "bases": 0}
-    with (reference / "genome.fa").open("w") as whole, (reference / "transcripts.txt").open("w") as spliced:
+    with (reference / "genome.fa").open("w") as whole, (reference / "transcripts.fa").open("w") as spliced:
         for name, sequence, on_contig in contigs:
             whole.write(f">{name}\n")
             whole.writelines(sequence[start : start + 1000] + "\n" for start in range(0, len(sequence), 1000))
@@ -94,7 +94,9 @@ def prepare_reference(
             models += on_contig
             for transcript in on_contig:
                 joined = "".join(sequence[start:stop] for start, stop in transcript.exons)
-                spliced.write((joined if transcript.strand == "+" else reverse_complement(joined)) + "\n")
+                spliced.write(
+                    f">{transcript.id}\n{joined if transcript.strand == '+' else reverse_complement(joined)}\n"
+                )
     (reference / "size.json").write_text(json.dumps(size))
     (reference / "models.json").write_text(json.dumps([vars(transcript) for transcript in models]))
     coding_of_gene = {model.gene: model.coding for model in models if model.coding}
@@ -114,9 +116,10 @@ def load_models(reference: Path) -> list[Transcript]:
     return [Transcript(**fields) for fields in json.loads((reference / "models.json").read_text())]
 
 
-def load_sequences(reference: Path) -> list[str]:
-    """The transcripts' sequences, in the order of their models."""
-    return (reference / "transcripts.txt").read_text().split()
+def load_sequences(reference: Path, first: int = 0, step: int = 1) -> list[str]:
+    """The transcripts' sequences, in the order of their models; or every `step`-th from the `first`."""
+    with (reference / "transcripts.fa").open() as lines:
+        return [line.rstrip() for line in islice(lines, 2 * first + 1, None, 2 * step)]
 
 
 def find_targets(models: Sequence[Transcript], names: Sequence[str]) -> list[list[int]]:

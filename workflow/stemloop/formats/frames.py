@@ -29,6 +29,11 @@ _NAMES = (
     "name",
     "description",
     "clan",
+    "contig",
+    "condition",
+    "batch",
+    "higher",
+    "lower",
 )
 
 

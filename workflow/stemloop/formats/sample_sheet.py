@@ -16,6 +16,8 @@ _COLUMNS: Columns = {
     "fq2": ("fq2", "fastq2", "r2", "read2", "reads2", "fastqr2", "r2fastq", "r2file", "file2", "mates"),
     "bam": ("bam", "bamfile"),
     "strandedness": ("strandedness", "strand", "strandness", "stranded", "librarystrandedness"),
+    "condition": ("condition",),
+    "batch": ("batch",),
 }
 _NO_VALUE = {"", "na", "n/a", "nan", "none", "null", "-"}
 _READS_FILE = re.compile(r"[^\s/]+\.(?:fastq|fq|bam)\b\S*", re.IGNORECASE)
@@ -33,6 +35,8 @@ class Sample:
     lanes: list[list[str]] = field(default_factory=list)  # the one or two FASTQ files of each
     bams: list[str] = field(default_factory=list)
     strandedness: str = "auto"
+    condition: str = ""
+    batch: str = ""
 
     @property
     def folder(self) -> str:
@@ -71,6 +75,11 @@ def _add_row(sample: Sample, row: dict[str, str], sheet: Path, seen: set[Path]) 
     if len(stated := {sample.strandedness, _STRANDEDNESS[declared]} - {"auto"}) > 1:
         raise InputError("its lanes differ in strandedness")
     sample.strandedness = stated.pop() if stated else "auto"
+
+    for key in ("condition", "batch"):
+        # A sample may have been sequenced in two batches, which then make one of their own.
+        named = {*getattr(sample, key).split(" + "), tidy_name(row.get(key, ""))} - {""}
+        setattr(sample, key, " + ".join(sorted(named)))
 
 
 def _find_sheet_header(lines: Sequence[str]) -> Header | None:

@@ -17,7 +17,7 @@ _REQUIRED_GAIN = 1e4
 # An RNA's own threshold; both values were chosen on validation data.
 _SHARE_OF_F1 = 0.425  # times the best expected F1
 _LOWEST_THRESHOLD = 0.15  # a pair probability
-_LEAST_CROSSING = 0.7
+_LEAST_CROSSING = 0.85
 _LEAST_IF_LONE = 0.7  # a pair probability; tRNA and other well-known folds do have lone pairs
 
 

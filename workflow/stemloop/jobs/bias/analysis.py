@@ -11,12 +11,13 @@ import pandas as pd
 from stemloop.bias.coverage import Target, TargetCoverage
 from stemloop.bias.paper import compare_distributions, regress_cluster_totals
 from stemloop.bias.priming import hexamer_table, preference_table
-from stemloop.bias.verdicts import judge_sample
+from stemloop.bias.regions import find_regions
+from stemloop.bias.verdicts import judge_targets
 from stemloop.formats.frames import read_frame, read_frames, write_frame
 from stemloop.jobs.bias.checks import raw_lengths
 from stemloop.jobs.bias.files import BiasTables, StackedTables
 from stemloop.jobs.bias.options import BiasOptions, VerdictOptions
-from stemloop.jobs.bias.records import SampleCoverage
+from stemloop.jobs.bias.records import SampleAbundance, SampleCoverage
 from stemloop.runtime.provenance import write_run_record
 from stemloop.runtime.stored import restore, restore_list
 
@@ -44,9 +45,10 @@ def _kmer_table(coverage: TargetCoverage) -> pd.DataFrame:
     )
 
 
-def _paper_tables(coverages: Sequence[TargetCoverage], clusters: Path, seed: int) -> dict[str, pd.DataFrame]:
+def _paper_tables(coverages: Sequence[TargetCoverage], clusters: Path | None, seed: int) -> dict[str, pd.DataFrame]:
     labels, silhouettes = (
-        dict(list(read_frame(clusters / name).groupby("transcript"))) for name in ("labels.tsv", "silhouettes.tsv")
+        dict(list(read_frame(clusters / name).groupby("transcript"))) if clusters else {}
+        for name in ("labels.tsv", "silhouettes.tsv")
     )
     classes, fits, cluster_fits = [], [], []
     for coverage in (coverage for coverage in coverages if coverage.counts.any()):
@@ -66,11 +68,22 @@ def _paper_tables(coverages: Sequence[TargetCoverage], clusters: Path, seed: int
 
 
 def analyse_sample(
-    coverage: Path, clusters: Path, tables: Path, sample: str, declared: str, options: VerdictOptions
+    coverage: Path,
+    tables: Path,
+    sample: str,
+    declared: str,
+    options: VerdictOptions,
+    abundance: Path | None = None,
+    clusters: Path | None = None,
 ) -> None:
     by_target, facts, library = restore(coverage, SampleCoverage)
     reported = [own for own in by_target if own.target.is_reported]
-    results = judge_sample(by_target, library.known_span if library else 0, options.min_fragments, options.fdr)
+    model = restore(abundance, SampleAbundance).model if abundance else None
+    tests, pooled = judge_targets(by_target, model, options.min_fragments, options.fdr)
+    # With single reads, coverage near the ends rests on the fragment length that was assumed.
+    margin = round(1.5 * library.fragment_length) if library and not library.is_paired else 0
+    regions = find_regions(reported if library else [], margin, options.fdr)
+    results = {"tests": tests, "pooled": pooled, "regions": regions}
     results |= _paper_tables(reported, clusters, options.seed)
     results["kmers"] = _stacked([_kmer_table(own) for own in reported])
     results["library"] = pd.DataFrame([facts | {"declared": declared}])

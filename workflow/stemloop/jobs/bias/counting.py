@@ -2,7 +2,6 @@
 
 import json
 import logging
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,10 +18,11 @@ from stemloop.bias.kmers import Reads
 from stemloop.bias.library import SequencingLibrary, Tally, describe_library, tally_reads
 from stemloop.bias.panel import Panel, choose_panel
 from stemloop.bias.reference import check_contig_names, load_models, load_sequences
+from stemloop.bias.salmon import read_salmon
 from stemloop.bias.spike_ins import spike_in_coverage, spike_in_panel, spike_in_target
 from stemloop.jobs.bias.options import CountingOptions, PanelOptions
 from stemloop.jobs.bias.records import SampleCoverage
-from stemloop.jobs.bias.tools import lane_files
+from stemloop.jobs.bias.tools import read_files
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import ordered_map
 from stemloop.runtime.stored import restore, restore_list, store
@@ -36,7 +36,7 @@ def summarise_alignments(
     models = load_models(reference)
     with pysam.AlignmentFile(str(bam), check_sq=False) as file:
         check_contig_names(file.references, dict.fromkeys(model.contig for model in models), "the BAM", "the reference")
-    facts = summarise(bam, models, threads)
+    facts = summarise(bam, threads)
     if not facts["reads"]:
         raise InputError("no read is left after trimming")
     if facts["aligned"] < max(min_aligned * facts["reads"], 1):
@@ -47,18 +47,15 @@ def summarise_alignments(
     summary.write_text(json.dumps(facts | {"sample": sample}))
 
 
-def make_panel(
-    panel: Path, options: PanelOptions, reference: Path | None = None, summaries: Sequence[Path] = ()
-) -> None:
+def make_panel(panel: Path, options: PanelOptions, reference: Path | None = None, mapped: Path | None = None) -> None:
     if options.spike_in:
         store(spike_in_panel(options.spike_in), panel)
         return
-    assert reference is not None
-    depth = Counter[str]()
-    for facts in (json.loads(summary.read_text()) for summary in summaries):
-        depth.update({gene: value / facts["aligned"] for gene, value in facts["depth"].items()})
+    assert reference and mapped
+    models = load_models(reference)
+    reads = read_salmon(mapped, models).reads
     sizes = {"target_count": options.target_count, "model_genes": options.model_genes, "k": options.k}
-    store(choose_panel(load_models(reference), load_sequences(reference), depth, names=options.targets, **sizes), panel)
+    store(choose_panel(models, load_sequences(reference), reads, names=options.targets, **sizes), panel)
 
 
 def _batches(
@@ -72,8 +69,8 @@ def _batches(
             keep_duplicates=options.keep_duplicates,
             keep_multimappers=options.keep_multimappers,
         )
-    for lane in lanes:
-        yield from read_fastq(lane_files(lane), threads)
+    for files in read_files(lanes):
+        yield from read_fastq(files, threads)
 
 
 def count_sample(
@@ -106,12 +103,12 @@ def _target(panel: Panel, choice: tuple[int, bool]) -> Target:
     return transcript_target(panel, *choice)
 
 
-def make_targets(panel: Path, libraries: Sequence[Path], targets: Path, threads: int) -> None:
+def make_targets(panel: Path, library: Path, targets: Path, threads: int) -> None:
     chosen = restore(panel, Panel)
     if not chosen.models:
         store([spike_in_target(chosen, threads)], targets)
         return
-    members = choose_members(chosen, (restore(library, SequencingLibrary).abundance for library in libraries))
+    members = choose_members(chosen, restore(library, SequencingLibrary).abundance)
     store(list(ordered_map(partial(_target, chosen), members, threads)), targets)
 
 

@@ -13,7 +13,6 @@ class StackedTables(Files):
     """Each sample has its own of these, which the run's tables stack."""
 
     tests: Path = Path("tests.tsv")
-    verdicts: Path = Path("verdicts.tsv")
     regions: Path = Path("regions.tsv")
     classes: Path = Path("classes.tsv")
     gaussian_fits: Path = Path("gaussian_fits.tsv")
@@ -30,5 +29,30 @@ class BiasTables(StackedTables):
     explained: Path = Path("explained.tsv")
 
 
+@dataclass(frozen=True)
+class ProjectTables(Files):
+    """What is said of the samples together."""
+
+    verdicts: Path = Path("verdicts.tsv")
+    curves: Path = Path("curves.tsv")
+    gene_body: Path = Path("gene_body.tsv")
+    samples: Path = Path("sample_summary.tsv")
+    confounding: Path = Path("confounding.tsv")
+    corrections: Path = Path("corrections.tsv")
+
+
+@dataclass(frozen=True)
+class Matrices(Files):
+    gene_counts: Path = Path("gene_counts.tsv")
+    gene_tpm: Path = Path("gene_tpm.tsv")
+    gene_lengths: Path = Path("gene_lengths.tsv")
+    transcript_counts: Path = Path("transcript_counts.tsv")
+    transcript_tpm: Path = Path("transcript_tpm.tsv")
+    transcript_lengths: Path = Path("transcript_lengths.tsv")
+    tx2gene: Path = Path("tx2gene.tsv")
+
+
 TABLES = BiasTables.within(FOLDERS.results)
+PROJECT = ProjectTables.within(FOLDERS.results)
+MATRICES = Matrices.within(FOLDERS.results / "matrices")
 MULTIQC = FOLDERS.results / "multiqc.html"

@@ -52,7 +52,7 @@ def cluster_all_genes(targets: Path, shared: Path, k: int, seed: int) -> None:
     )
 
 
-def _as_gene(coverage: TargetCoverage, clusters: np.ndarray) -> Gene:
+def _as_gene(coverage: TargetCoverage, clusters: np.ndarray | None) -> Gene:
     bases, starts = coverage.target.bases, coverage.all_reads
     assert bases is not None and starts is not None
     mfe = mfe_by_base(coverage.target.mfe, len(bases))
@@ -65,11 +65,12 @@ def _reach(library: SequencingLibrary) -> int:
 
 
 def model_sample(
-    coverage: Path, shared: Path, model: Path, sample: str, networks: int, seed: int, threads: int
+    coverage: Path, model: Path, sample: str, networks: int, seed: int, threads: int, shared: Path | None = None
 ) -> None:
     by_target, _, library = restore(coverage, SampleCoverage)
     assert library is not None
-    genes = [_as_gene(own, clusters) for own, clusters in zip(by_target, restore_list(shared, np.ndarray), strict=True)]
+    labels = restore_list(shared, np.ndarray) if shared else [None] * len(by_target)
+    genes = [_as_gene(own, clusters) for own, clusters in zip(by_target, labels, strict=True)]
     biases = [np.ones(len(gene.bases)) for gene in genes]
     explained = pd.DataFrame(columns=["model", "r2", "used"])
     if len({number % FOLDS for number, gene in enumerate(genes) if gene.reads >= _FEWEST_READS}) > 1:
@@ -82,11 +83,11 @@ def model_sample(
             fit.explained.assign(used=fit.explained["model"] == best),
         )
 
-    corrected = [
-        (own.target.model, correct_coverage(gene.counts.reshape(2, -1), bias.reshape(2, -1), _reach(library)))
-        for own, gene, bias in zip(by_target, genes, biases, strict=True)
-        if own.target.is_reported
-    ]
+    corrected = []
+    for own, gene, bias in zip(by_target, genes, biases, strict=True):
+        if own.target.is_reported:
+            starts, even, rates = np.reshape([gene.counts, gene.baseline, bias], (3, 2, -1))
+            corrected.append((own.target.model, correct_coverage(starts, even, rates, _reach(library))))
     model.mkdir(parents=True)
     write_frame(explained.assign(sample=sample)[["sample", *explained]], model / "explained.tsv")
     by_base = pd.concat({transcript.id: table for transcript, table in corrected}, names=["transcript"])

@@ -39,6 +39,13 @@ class VerdictOptions:
 
 
 @dataclass(frozen=True)
+class PlacingOptions:
+    k: int
+    fragment_length: int
+    seed: int
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     samples: str
     genome: str | None
@@ -54,8 +61,13 @@ class ReadOptions:
     aligner: str
     min_aligned: float
     count_from: str
+    umi: list[str]
+    index: str | None
+    salmon_index: str | None
+    extra: dict[str, str]
 
 
 @dataclass(frozen=True)
-class BiasOptions(VerdictOptions, ClusteringOptions, CountingOptions, PanelOptions, ReadOptions):
+class BiasOptions(VerdictOptions, ClusteringOptions, CountingOptions, PanelOptions, PlacingOptions, ReadOptions):
+    clustering: bool
     networks: int

@@ -23,7 +23,8 @@ function showProfiles(sample, s, t, of) {
   if (coverage) along("coverage", ["coverage", "corrected"].map((label) => ({ label, x: positions(coverage[label]), y: coverage[label] })), "Reads");
   along("gc", [{ x, y: features.gc.map((gc) => 100 * gc), width: 1 }], "GC (%)", 150);
   along("mfe", [{ x, y: features.mfe, width: 1 }], "MFE (kcal/mol)", 150);
-  showTable("regions", of("regions"), [number("start", "Start", whole), number("end", "End", whole), ...ESTIMATE, number("q", "q", probability)]);
+  showTable("regions", of("regions").map((row) => ({ ...row, place: `${row.contig}:${row.genome_start}-${row.genome_end}` })),
+    [number("start", "Start", whole), number("end", "End", whole), ...ESTIMATE, number("q", "q", probability), { key: "place", label: "On the genome" }]);
   const others = DATA.correlations.filter((row) => row.transcript === DATA.targets[t].transcript && [row.sample, row.other_sample].includes(sample));
   showTable("correlations", others.map((row) => ({ ...row, other: row.sample === sample ? row.other_sample : row.sample })),
     [{ key: "other", label: "Sample" }, number("spearman", "Spearman")]);
@@ -68,6 +69,30 @@ function showClusters(s, t, of) {
     number("random_low", "From", fixed(3)), number("random_high", "To", fixed(3)), number("silhouette", "Silhouette"), number("noise_silhouette", "Of noise")]);
 }
 
+function showProject({ samples, curves, gene_body, confounding, corrections }) {
+  const groupOf = new Map(samples.map(({ sample, condition }) => [sample, condition || sample])), groups = [...new Set(groupOf.values())];
+  const overlay = (id, rows, x, y, xLabel, yLabel) => show(id, rows.length, (container) => {
+    const labelled = new Set(), series = [...groupBy(rows, "sample")].map(([sample, own]) => {
+      const group = groupOf.get(sample), label = labelled.has(group) || groups.length > PALETTE.length ? undefined : group;
+      labelled.add(group);
+      return { x: column(own, x), y: column(own, y), label, colour: PALETTE[groups.indexOf(group) % PALETTE.length] };
+    });
+    plot(container, { series, xLabel, yLabel, yRange: [0, Math.max(2, ...column(rows, y))] });
+  });
+  for (const [cause, xLabel] of [["gc", "GC of the fragment (%)"], ["structure", "Free energy (kcal/mol)"], ["hexamer", "Position in the read"]])
+    overlay(`curve-${cause}`, curves.filter((row) => row.cause === cause), "value", "fold", xLabel, "Fold");
+  overlay("gene_body", gene_body.filter((row) => row.coverage != null), "percentile", "coverage", "From 5′ to 3′ (%)", "Relative coverage");
+  const filled = (id, rows, columns) => showTable(id, rows, columns.filter(({ key }) => rows.some((row) => row[key])));
+  filled("samples", samples.map((row) => ({ ...row, outlier: row.outlier ? "yes" : "" })), [
+    { key: "sample", label: "Sample" }, { key: "condition", label: "Condition" }, { key: "batch", label: "Batch" }, number("fragments", "Assigned", whole),
+    number("correction", "Correction"), number("distance", "Distance"), { key: "outlier", label: "Outlier" }]);
+  showTable("confounding", withCause(confounding).map((row) => ({ ...row, confounded: row.confounded ? "yes" : "no" })), [
+    { key: "design", label: "Between" }, { key: "cause", label: "Cause" }, { key: "confounded", label: "Confounded" },
+    { key: "higher", label: "Highest in" }, { key: "lower", label: "Lowest in" }, number("fold", "Fold"), number("p", "P", probability)]);
+  filled("corrections", corrections, [{ key: "gene_name", label: "Gene" }, number("reads", "Mean reads", whole), number("fold", "Fold"),
+    number("between_samples", "Between samples"), number("between_conditions", "Between conditions")]);
+}
+
 function showChoice() {
   const s = byId("sample").selectedIndex, t = byId("target").selectedIndex, sample = DATA.samples[s];
   const of = (name) => DATA[name].filter((row) => row.sample === sample && row.transcript === DATA.targets[t].transcript);
@@ -78,7 +103,8 @@ function showChoice() {
   showClusters(s, t, of);
 }
 
-table(byId("verdicts"), withCause(DATA.verdicts), [{ key: "sample", label: "Sample" }, ...TEST, number("targets", "Targets", whole)]);
+table(byId("verdicts"), withCause(DATA.verdicts), [{ key: "sample", label: "Sample" }, ...TEST, number("bend", "Bend"), number("genes", "Genes", whole)]);
+if (byId("corrections")) showProject(DATA.project);
 table(byId("libraries"), DATA.libraries, [
   { key: "sample", label: "Sample" }, number("raw_reads", "Raw reads", whole), number("reads", "Trimmed", whole), number("aligned_share", "Aligned", percent),
   number("duplicate_share", "Duplicates", percent), number("multimapper_share", "Multimappers", percent), number("counted_reads", "Counted", whole),

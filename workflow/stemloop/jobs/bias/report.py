@@ -7,16 +7,20 @@ from typing import Any
 import pandas as pd
 
 from stemloop.formats.frames import columns, read_frame, records
-from stemloop.jobs.bias.files import BiasTables
+from stemloop.jobs.bias.files import BiasTables, ProjectTables
 from stemloop.report.page import write_page
 
 # The plots along each target are drawn for this many points at most. The tables always hold everything.
 _POINTS_PLOTTED = 600_000
+_GENES_LISTED = 200
 _CAUSES = {"hexamer": "hexamer priming", "gc": "GC content", "structure": "RNA structure", "position": "position"}
 _FAVOURED = {"gc": ("GC-poor", "GC-rich"), "structure": ("loose", "stable"), "position": ("5\N{PRIME}", "3\N{PRIME}")}
 
 
 def _effect(row: dict[str, Any]) -> str:
+    if (bend := row["bend"]) and max(bend, 1 / bend) > max(row["fold"], 1 / row["fold"]):
+        favoured = "the middle" if bend > 1 else "both extremes"
+        return f"{_CAUSES[row['factor']]} ({max(bend, 1 / bend):.1f}-fold towards {favoured})"
     size = f"{max(row['fold'], 1 / row['fold']):.1f}-fold"
     towards = f" towards {_FAVOURED[row['factor']][row['fold'] > 1]}" if row["factor"] in _FAVOURED else ""
     return f"{_CAUSES[row['factor']]} ({size}{towards})"
@@ -41,13 +45,11 @@ def _sentences(
     elif open_causes or overall["verdict"] == "inconclusive":
         verdict, text = "inconclusive", "No bias was found, but the reads are too few to be sure."
     else:
-        verdict, text = "no bias found", "Coverage is as even as sampling allows, and two-fold effects are ruled out."
+        verdict, text = "no bias found", "No cause has an effect that matters, and two-fold ones are ruled out."
     if open_causes:
         text += f" A two-fold effect of {' or '.join(open_causes)} is neither shown nor ruled out."
-    for row in (row for row in explained if row["used"]):
-        text += (
-            f" A model explains {row['r2']:.0%} of where reads start on unseen genes, and gives the corrected coverage."
-        )
+    for row in (row for row in explained if row["used"] and row["r2"] >= 0.01):
+        text += f" A model explains {row['r2']:.0%} of where reads start on unseen genes."
     disagrees = library.get("strandedness") and library["declared"] not in ("auto", library["strandedness"])
     warning = (
         f"Declared {library['declared']}, but the reads are {library['strandedness']}, which was used."
@@ -55,6 +57,22 @@ def _sentences(
         else ""
     )
     return {"sample": library["sample"], "verdict": verdict, "text": text, "warning": warning}
+
+
+def _warnings(project: dict[str, list[dict[str, Any]]]) -> list[str]:
+    warnings = [
+        f"{row['sample']} is an outlier: its bias moves a typical gene {row['distance']:.2f}-fold from the others'."
+        for row in project["samples"]
+        if row.get("outlier")
+    ]
+    for design in ("condition", "batch"):
+        if rows := [row for row in project["confounding"] if row["design"] == design and row["confounded"]]:
+            causes = ", ".join(f"{_CAUSES[row['factor']]} ({row['fold']:.1f}-fold)" for row in rows)
+            warnings.append(
+                f"Bias is confounded with {design}: the groups differ in the effect of {causes}. "
+                "Uncorrected counts would show that as differential expression."
+            )
+    return warnings
 
 
 def _by_transcript(path: Path, names: Sequence[str], transcripts: pd.Series) -> list[dict[str, Any] | None]:
@@ -68,12 +86,16 @@ def write_report(
     report: Path,
     record: Path,
     files: BiasTables,
+    project: ProjectTables,
     sample_tables: Sequence[Path],
-    clusters: Path,
+    clusters: Path | None = None,
     models: Sequence[Path] = (),
 ) -> None:
     results = {name: read_frame(path) for name, path in files.named().items()}
-    libraries, verdicts, explained = (records(results[name]) for name in ("libraries", "verdicts", "explained"))
+    together = {name: read_frame(path) for name, path in project.named().items()}
+    together["corrections"] = together["corrections"].head(_GENES_LISTED)
+    data: dict[str, Any] = {"project": {name: records(table.round(4)) for name, table in together.items()}}
+    libraries, verdicts, explained = map(records, (results["libraries"], together["verdicts"], results["explained"]))
     summaries = [
         _sentences(
             [row for row in verdicts if row["sample"] == library["sample"]],
@@ -87,7 +109,7 @@ def write_report(
     targets = targets[(targets["kmers"].cumsum() <= _POINTS_PLOTTED / 4) | (targets.index == 0)]
     plotted = [row["sample"] for row in libraries][: max(_POINTS_PLOTTED // targets["kmers"].sum(), 1)]
     is_plotted = targets["transcript"]
-    data: dict[str, Any] = {
+    data |= {
         "samples": plotted,
         "targets": records(targets),
         "verdicts": verdicts,
@@ -107,8 +129,15 @@ def write_report(
         _by_transcript(folder / "corrected.tsv", ["coverage", "corrected"], is_plotted)
         for folder in models[: len(plotted)]
     ]
-    data["clusters"] = _by_transcript(
-        clusters / "labels.tsv", ["vae_gmm", "latent_1", "latent_2", "umap_1", "umap_2"], is_plotted
-    )
+    drawn = ["vae_gmm", "latent_1", "latent_2", "umap_1", "umap_2"]
+    data["clusters"] = _by_transcript(clusters / "labels.tsv", drawn, is_plotted) if clusters else []
     is_whole = len(plotted) == len(libraries) and len(targets) == len(results["targets"])
-    write_page(report, Path(__file__).parent, record, data, summaries=summaries, is_whole=is_whole)
+    write_page(
+        report,
+        Path(__file__).parent,
+        record,
+        data,
+        summaries=summaries,
+        is_whole=is_whole,
+        warnings=_warnings(data["project"]),
+    )
