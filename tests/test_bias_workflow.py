@@ -25,7 +25,7 @@ needs_star = pytest.mark.skipif(not shutil.which("STAR"), reason="needs STAR")
 
 EXAMPLE = REPOSITORY / "resources/example"
 GENOME = {"genome": str(EXAMPLE / "genome.fa"), "annotation": str(EXAMPLE / "genes.gtf")}
-LEAN = dict.fromkeys(("fastqc", "cutadapt", "trimmomatic", "rseqc", "multiqc", "clustering"), False) | {"networks": 0}
+LEAN = dict.fromkeys(("fastqc", "cutadapt", "trimmomatic", "rseqc", "multiqc", "clustering"), False)
 QUICK = "bias={umap: false, baselines: false}"  # UMAP compiles for over a minute
 
 

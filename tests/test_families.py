@@ -158,7 +158,7 @@ def test_broken_pairs_lower_a_score():
 def test_the_bundled_library_has_all_of_rfam(models):
     assert sum(key.startswith("RF") for key in models.by_key) == 4108 == len(models.by_key)
     assert all(family.name and family.description for family in models.families)
-    assert models.by_key["RF00005"] == Family("RF00005", "tRNA", "tRNA", "CL00001")
+    assert models.by_key["RF00005"] == Family("RF00005", "tRNA", "tRNA", "CL00001", gathering=29)
     assert set(load_tvae("bundled").evidence.library.families) <= {"", *models.by_key}
 
 

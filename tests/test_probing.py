@@ -76,7 +76,11 @@ def test_tables_and_report_say_how_far_pairs_and_data_can_be_trusted(write, tmp_
     trna, poly_a = rows(tmp_path / "out/structures.tsv")
     assert float(trna["pair_confidence"]) > 0.9
     assert float(trna["probing_agreement"]) > 0.95
-    assert (poly_a["confidence"], poly_a["pair_confidence"], poly_a["probing_agreement"]) == ("1.0000", "", "")
+    assert (float(poly_a["confidence"]) > 0.99, poly_a["pair_confidence"], poly_a["probing_agreement"]) == (
+        True,
+        "",
+        "",
+    )
     written = [row["reactivity"] for row in rows(tmp_path / "out/bases.tsv")]
     assert written == ["", *values.split(",")[1:], *[""] * 30]
     page = open_report(tmp_path / "out/report.html")

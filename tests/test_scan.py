@@ -224,9 +224,9 @@ def test_the_given_strand_alone_is_half_the_search(family):
 
 
 def test_a_gathering_threshold_keeps_out_weak_hits_but_not_those_that_an_end_cuts(family, write):
-    sequences = {"whole": MEMBER, "inner half": MEMBER[:45], "cut half": MEMBER[:45]}
+    sequences = {"whole": MEMBER, "inner": MEMBER[:45], "cut": MEMBER[:45]}
     sequences = {
-        name: random_rna(200, 1) + own + random_rna(200, 2) * (name != "cut half") for name, own in sequences.items()
+        name: random_rna(200, 1) + own + random_rna(200, 2) * (name != "cut") for name, own in sequences.items()
     }
 
     def found(**options):
@@ -234,7 +234,7 @@ def test_a_gathering_threshold_keeps_out_weak_hits_but_not_those_that_an_end_cut
 
     scores = found(families=[family])
     strict = write("strict.sto", family.read_text().replace("#=GF ID", f"#=GF GA {scores['whole']}\n#=GF ID"))
-    assert found(families=[strict]).keys() == {"whole", "cut half"}
+    assert found(families=[strict]).keys() == {"whole", "cut"}
     assert found(families=[strict], gathering=False) == scores
     assert len(scores) == 3
 

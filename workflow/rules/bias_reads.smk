@@ -270,7 +270,8 @@ rule bias_merge:
 
 rule bias_summary:
     input:
-        bam="results/bias/alignments/{sample}.bam",
+        lanes=lambda wildcards: BIAS_JOB.lane_bams(wildcards.sample),
+        qc="results/work/bias/qc/samtools/{sample}",
         reference="results/work/bias/reference",
     output:
         summary="results/work/bias/summaries/{sample}.json",

@@ -159,8 +159,8 @@ properties:
     maximum: 2000
     default: 30
   networks:
-    description: Networks to average in that model. With 0, it is linear.
+    description: Networks to average in that model. With 0, it is linear. A network helps only where those genes have many reads at each base.
     type: integer
     minimum: 0
     maximum: 20
-    default: 1
+    default: 0

@@ -1,6 +1,7 @@
 """Reading a sample's BAM: what aligned where, and the reads themselves."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -16,25 +17,21 @@ _SECOND = 0x80  # the second read of its pair
 _DUPLICATE = 0x400
 _NOT_PRIMARY = 0x900  # secondary or supplementary
 _BATCH = 100_000  # fragments
+_READS_SAMPLED = 200_000
 
 
 def _is_multimapper(read: pysam.AlignedSegment) -> bool:
     return read.get_tag("NH") != 1 if read.has_tag("NH") else read.mapping_quality == 0
 
 
-def summarise(bam: Path, threads: int) -> dict[str, int]:
-    """Counts of reads by fate."""
-    reads = aligned = duplicates = multimappers = 0
-    with pysam.AlignmentFile(str(bam), threads=threads) as file:
-        for read in file.fetch(until_eof=True):
-            if (flag := read.flag) & _NOT_PRIMARY:
-                continue
-            reads += 1
-            if not flag & _UNMAPPED:
-                aligned += 1
-                duplicates += flag & _DUPLICATE > 0
-                multimappers += _is_multimapper(read)
-    return {"reads": reads, "aligned": aligned, "duplicates": duplicates, "multimappers": multimappers}
+def multimapper_share(bams: Sequence[Path]) -> float:
+    """Among the first aligned reads of each BAM. Before sorting, those are as good as a random draw."""
+    tally = Counter[bool]()
+    for bam in bams:
+        with pysam.AlignmentFile(str(bam)) as file:
+            aligned = (read for read in file.fetch(until_eof=True) if not read.flag & (_NOT_PRIMARY | _UNMAPPED))
+            tally.update(map(_is_multimapper, islice(aligned, _READS_SAMPLED)))
+    return tally[True] / max(tally.total(), 1)
 
 
 def _fragments(file: pysam.AlignmentFile, skipped_flags: int, keep_multimappers: bool) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ CONSENSUS_FORMAT = "stemloop consensus network"
 VERSIONS = {LOOP_FORMAT: 2, TVAE_FORMAT: 4, ENCODER_FORMAT: 1, TASK_FORMAT: 1, GEOMETRY_FORMAT: 1, CONSENSUS_FORMAT: 1}
 # For a format and version, the keys that the next version added, with the values that keep a model as it was.
 _ADDED_AFTER: dict[tuple[str, int], dict[str, Any]] = {
-    (LOOP_FORMAT, 1): {"dms": []},
+    (LOOP_FORMAT, 1): {},
     (TVAE_FORMAT, 1): {"encoder": None},
     (TVAE_FORMAT, 2): {"model_families": []},
     (TVAE_FORMAT, 3): {"has_turner": False},
@@ -58,5 +58,4 @@ def read_model(path: Path, *kinds: str) -> tuple[dict[str, Any], Tensors]:
         description |= _ADDED_AFTER[kind, version]
         if (kind, version) == (TVAE_FORMAT, 3):
             description["architecture"]["crossing"] = False
-            description["loop"] = description["loop"] and description["loop"] | _ADDED_AFTER[LOOP_FORMAT, 1]
     return description, tensors

@@ -104,7 +104,7 @@ def _library_table(tables: Sequence[Path], lengths: Sequence[Path], summaries: S
     }
     aligned = {
         facts["sample"]: {"reads": facts["reads"], "aligned_share": facts["aligned"] / facts["reads"]}
-        | {f"{kind}_share": facts[f"{kind}s"] / facts["aligned"] for kind in ("duplicate", "multimapper")}
+        | {"duplicate_share": facts["duplicates"] / facts["aligned"], "multimapper_share": facts["multimapper_share"]}
         for facts in (json.loads(summary.read_text()) for summary in summaries)
     }
     rows = read_frames(folder / "library.tsv" for folder in tables).to_dict("records")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import pysam
 
-from stemloop.bias.alignments import read_bam, summarise
+from stemloop.bias.alignments import multimapper_share, read_bam
 from stemloop.bias.coverage import Target, choose_members, sample_coverage, transcript_target
 from stemloop.bias.fastq import read_fastq
 from stemloop.bias.kmers import Reads
@@ -31,12 +32,19 @@ log = logging.getLogger(__name__)
 
 
 def summarise_alignments(
-    bam: Path, reference: Path, summary: Path, sample: str, min_aligned: float, threads: int
+    lanes: Sequence[Path], qc: Path, reference: Path, summary: Path, sample: str, min_aligned: float
 ) -> None:
     models = load_models(reference)
-    with pysam.AlignmentFile(str(bam), check_sq=False) as file:
+    with pysam.AlignmentFile(str(lanes[0]), check_sq=False) as file:
         check_contig_names(file.references, dict.fromkeys(model.contig for model in models), "the BAM", "the reference")
-    facts = summarise(bam, threads)
+    # A line of flagstat has the reads that passed and failed the vendor's filter, then what they are.
+    lines = re.findall(r"(?m)^(\d+) \+ (\d+) ([a-z ]*[a-z])", next(qc.glob("*.flagstat")).read_text())
+    totals = {name: int(passed) + int(failed) for passed, failed, name in lines}
+    facts = {
+        "reads": totals["primary"],
+        "aligned": totals["primary mapped"],
+        "duplicates": totals["primary duplicates"],
+    }
     if not facts["reads"]:
         raise InputError("no read is left after trimming")
     if facts["aligned"] < max(min_aligned * facts["reads"], 1):
@@ -44,7 +52,7 @@ def summarise_alignments(
             f"only {facts['aligned']:,} of {facts['reads']:,} reads aligned; check the reference, "
             "or lower bias.min_aligned"
         )
-    summary.write_text(json.dumps(facts | {"sample": sample}))
+    summary.write_text(json.dumps(facts | {"multimapper_share": multimapper_share(lanes), "sample": sample}))
 
 
 def make_panel(panel: Path, options: PanelOptions, reference: Path | None = None, mapped: Path | None = None) -> None:

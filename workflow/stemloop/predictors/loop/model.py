@@ -116,7 +116,7 @@ class LoopModel:
     @classmethod
     def from_parts(cls, description: dict[str, Any], tensors: Tensors) -> "LoopModel":
         scores = np.concatenate([tensors[name].ravel() for name in SHAPES], dtype=np.float64)
-        dms = [ProbingCurve(**curve) for curve in description["dms"]]
+        dms = [ProbingCurve(**curve) for curve in description.get("dms", [])]  # version 1 has none, in whatever file
         return cls(
             scores, ProbingCurve(**description["probing"]), Decoder(**description["decoder"]), description["notes"], dms
         )
