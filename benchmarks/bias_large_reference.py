@@ -32,9 +32,8 @@ with tempfile.TemporaryDirectory() as scratch:
     with Path("all.fa").open("w") as file:
         for copy in range(copies):
             file.writelines(f">{'c' * copy}{header}\n{sequence}\n" for _, header, sequence in entries)
-    print(
-        f"{copies} copies: {copies * len(entries):,} transcripts, {copies * sum(len(own) for *_, own in entries):,} bases"
-    )
+    bases = sum(len(sequence) for _, _, sequence in entries)
+    print(f"{copies} copies: {copies * len(entries):,} transcripts, {copies * bases:,} bases")
     step("bias.reference:prepare_reference", reference="one", transcripts=str(source / "cdna.fa.gz"))
     step("bias.reference:prepare_reference", reference="all", transcripts="all.fa")
     step("jobs.bias.quantifying:fold_shard", reference="one", energies="energies", shard=0, shards=1)

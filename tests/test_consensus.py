@@ -179,6 +179,13 @@ def test_without_a_relative_an_rna_folds_as_it_does_alone(sequences):
     assert stemloop.consensus(sequences).members[0].structure == CLOVERLEAF
 
 
+def test_members_of_one_known_family_are_not_left_out():
+    """Human mitochondrial tRNA-Lys and E. coli tRNA-Leu share little but their fold with yeast tRNA-Phe."""
+    lysine = "CACUGUAAAGCUAACUUAGCAUUAACCUUUUAAGUUAAAGAUUAAGAGAACCAACACCUCUUUACAGUGACCA"
+    leucine = "GCGAAGGUGGCGGAAUUGGUAGACGCGCUAGCUUCAGGUGUUAGUGUCCUUACGGACGUGGGGGUUCAAGUCCCCCCCCUCGCACCA"
+    assert not stemloop.consensus([TRNA, lysine, leucine]).left_out
+
+
 def test_a_known_family_counts():
     found = stemloop.consensus([TRNA, "GCCCGGAUAGCUCAGUCGGUAGAGCAGGGGAUUGAAAAUCCCCGUGUCCUUGGUUCGAUUCCGAGUCCGGGCACCA"])
     assert [rna.supported_by for rna in found.members] == ["RF00005 tRNA"] * 2

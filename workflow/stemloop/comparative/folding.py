@@ -60,6 +60,7 @@ class _Start(NamedTuple):
     query: Query
     columns: np.ndarray | None
     known: PairProbabilities | None  # by its family
+    kinds: frozenset[str]
 
 
 class _Aligned(NamedTuple):
@@ -70,7 +71,7 @@ class _Aligned(NamedTuple):
 
 def _member(name: str, start: _Start, model: LoopModel) -> Member:
     with located(f"record {name!r}"):
-        member = Member.folded_alone(start.query, start.columns, model)
+        member = replace(Member.folded_alone(start.query, start.columns, model), kinds=start.kinds)
     return member.believing(start.known) if start.known else member
 
 
@@ -138,8 +139,13 @@ def fold_set(rnas: RnaSet, settings: FoldSettings, keeps_alignment: bool, thread
     offered = representatives([record.sequence for record in records], has_evidence)
     known = KnownFamilies.of(records, offered, predictor, threads)
     starts = [
-        _Start(predictor.query_of(record), columns[number], pairs)
-        for record, number, pairs in zip(records, numbers, known.pairs, strict=True)
+        _Start(
+            predictor.query_of(record),
+            columns[number],
+            pairs,
+            frozenset(hit.family.clan or hit.family.key for hit in hits),
+        )
+        for record, number, pairs, hits in zip(records, numbers, known.pairs, known.hits, strict=True)
     ]
     related, leaders = _fold_together(
         [record.id for record in records], starts, offered, Rounds(model, keeps_alignment), threads

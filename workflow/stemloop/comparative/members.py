@@ -23,6 +23,7 @@ class Member:
     weights: BaseWeights  # from its reactivities and constraint
     alone: PairProbabilities
     pairs: PairProbabilities
+    kinds: frozenset[str] = frozenset()  # the clans, or else the families, that it is known to be of
 
     @classmethod
     def folded_alone(cls, query: Query, columns: NDArray[np.bool_] | None, model: LoopModel) -> "Member":

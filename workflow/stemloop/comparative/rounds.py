@@ -55,7 +55,9 @@ class Rounds:
         related = np.zeros((len(members), len(members)))
         for (a, b), found in links.items():
             related[a, b] = related[b, a] = _relatedness(members[a], members[b], found)
-        kept = np.flatnonzero(largest_family(related > _RELATED)).tolist()
+        # Two RNAs of one known family belong together, however little they align.
+        of_one_kind = np.array([[a is not b and bool(a.kinds & b.kinds) for a in members] for b in members])
+        kept = np.flatnonzero(largest_family((related > _RELATED) | of_one_kind)).tolist()
         if len(kept) < 2:
             return Representatives(kept, [members[kept[0]]], [], [])
         links = {(a, b): links[kept[a], kept[b]] for a, b in combinations(range(len(kept)), 2)}
@@ -90,7 +92,7 @@ class Rounds:
         others = [leaders.members[guide] for guide in guides]
         links = [self._aligned(member, other) for other in others]
         related = np.array([_relatedness(member, other, link) for other, link in zip(others, links, strict=True)])
-        if related.max() <= _RELATED:
+        if related.max() <= _RELATED and not any(member.kinds & other.kinds for other in others):
             return None
         weights = novelty(identity[guides], identities(*[[other.sequence for other in others]] * 2)) * _trust(related)
 
