@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,9 @@ def calibrate(sequences, scenarios, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--transcripts", help="a FASTA to take transcripts of 1,200 to 3,000 nt from; else random ones")
+    parser.add_argument(
+        "--transcripts", type=Path, help="a FASTA to take transcripts of 1,200 to 3,000 nt from; else random ones"
+    )
     parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
