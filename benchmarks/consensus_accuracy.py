@@ -11,6 +11,7 @@ import RNA
 
 import stemloop
 from common import STEMLOOP, held_out_parser, measure, write_table
+from library_data import read_set
 from stemloop.formats.dotbracket import parse_structure, restrict
 from stemloop.formats.tables import read_result_rows
 from stemloop.structure.metrics import f1
@@ -172,9 +173,7 @@ def large():
         root = rng.integers(4, size=length)
         partners = parse_structure(stemloop.fold("".join(np.array(list("ACGU"))[root]), method="loop")[0].structure)
         sets[f"{count} simulated members of {length} nt"] = evolved(root, count, 0.15, rng, partners)
-    rrnas = [
-        rna.sequence for rna in stemloop.read(folder / "crw_large_train.tsv.gz") if 2800 < len(rna.sequence) < 3200
-    ]
+    rrnas = [rna.sequence for rna in read_set(folder, "crw_large_train", "complete") if 2800 < len(rna.sequence) < 3200]
     sets["20 large-subunit rRNAs"] = rrnas[:20]
     for name, sequences in sets.items():
         _, (seconds, megabytes) = run({"set": [(f"m{k}", own) for k, own in enumerate(sequences)]}, style="complete")

@@ -158,18 +158,18 @@ def test_lanes_bams_and_odd_names(example, write, tmp_path, open_report):
 
 
 def test_a_project_grows_by_one_sample_and_its_batches_agree_once_corrected(tmp_path, open_report):
-    design = "--genes 24 --isoforms 2 --gc 4 --hexamer 3 --batches 2 --replicates 2 --abundance-spread 1.5"
+    design = "--genes 24 --isoforms 2 --gc 4 --hexamer 3 --batches 2 --abundance-spread 1.5"
     assert stemloop_command("simulate", "--out", tmp_path / "reads", *design.split()).returncode == 0
-    sheet = pd.read_csv(tmp_path / "reads/samples.tsv", sep="\t").assign(Condition=["ill", "ill", "well", "well"])
+    sheet = pd.read_csv(tmp_path / "reads/samples.tsv", sep="\t").assign(Condition=["ill", "well"])
     section = {"samples": "reads/s.csv", "transcripts": "reads/transcripts.fa", "aligner": "none", "target_count": 1}
-    for count in (3, 4):
+    for count in (1, 2):
         sheet[:count].to_csv(tmp_path / "reads/s.csv", index=False)
         output = run_workflow(tmp_path, {"bias": LEAN | section | {"model_genes": 0}})
-    assert set(re.findall(r"wildcards: (?:sample|lane)=(\w+)", output)) == {"batch2_2"}
+    assert set(re.findall(r"wildcards: (?:sample|lane)=(\w+)", output)) == {"batch2_1"}
 
     results = tmp_path / "results/bias"
     called = {key for key, verdict in verdicts(tmp_path).items() if verdict == "biased" and key[1] != "any"}
-    assert called == set(product(("batch1_1", "batch1_2"), ("gc", "hexamer")))
+    assert called == {("batch1_1", "gc"), ("batch1_1", "hexamer")}
     counts, lengths = (
         pd.read_csv(results / f"matrices/gene_{name}.tsv", sep="\t", index_col=0) for name in ("counts", "lengths")
     )

@@ -89,18 +89,18 @@ properties:
       infer_experiment.py) and `multiqc`.
     type: object
     properties:
-      fastqc: {type: string, default: ""}
-      cutadapt: {type: string, default: ""}
-      trimmomatic: {type: string, default: ""}
-      hisat2: {type: string, default: ""}
-      hisat2_index: {type: string, default: ""}
-      star: {type: string, default: ""}
-      star_index: {type: string, default: ""}
-      salmon: {type: string, default: ""}
-      salmon_index: {type: string, default: ""}
-      markdup: {type: string, default: ""}
-      rseqc: {type: string, default: ""}
-      multiqc: {type: string, default: ""}
+      fastqc: {description: For FastQC., type: string, default: ""}
+      cutadapt: {description: For Cutadapt., type: string, default: ""}
+      trimmomatic: {description: For Trimmomatic (options; its steps have their own key)., type: string, default: ""}
+      hisat2: {description: For hisat2., type: string, default: ""}
+      hisat2_index: {description: For hisat2-build., type: string, default: ""}
+      star: {description: For STAR's alignment., type: string, default: ""}
+      star_index: {description: For STAR's genomeGenerate., type: string, default: ""}
+      salmon: {description: For salmon quant., type: string, default: ""}
+      salmon_index: {description: For salmon index., type: string, default: ""}
+      markdup: {description: For samtools markdup., type: string, default: ""}
+      rseqc: {description: For infer_experiment.py., type: string, default: ""}
+      multiqc: {description: For MultiQC., type: string, default: ""}
     default: {}
   min_aligned:
     description: The run stops if a smaller share of a sample's reads align.
