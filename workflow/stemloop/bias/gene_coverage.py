@@ -5,11 +5,10 @@ import pandas as pd
 
 from stemloop.bias.estimates import Unevenness, even_bins
 from stemloop.bias.features import Floats
-from stemloop.bias.matched_sets import gene_cap
+from stemloop.bias.matched_sets import TRIMMED, gene_cap
 from stemloop.bias.placement import Placed
 
 PERCENTILES = np.arange(1, 101)
-_TRIMMED = 0.02  # of the reads at each end, where the annotation may be wrong
 _FEWEST_READS = 20
 
 
@@ -21,7 +20,7 @@ def gene_unevenness(placed: Placed, density: Floats) -> pd.DataFrame:
         for sites in placed.rnas.sites_of(number)[:, :-longest]:
             sums = np.cumsum(placed.reads[0, sites])
             if len(sites) and sums[-1] >= _FEWEST_READS:
-                first, last = np.searchsorted(sums, [_TRIMMED * sums[-1], (1 - _TRIMMED) * sums[-1]])
+                first, last = np.searchsorted(sums, [TRIMMED * sums[-1], (1 - TRIMMED) * sums[-1]])
                 inner = sites[first + 1 : last][placed.is_usable[sites[first + 1 : last]]]
                 counts, expected = placed.reads[0, inner], exposure[inner]
                 if counts.any() and (bins := even_bins(counts, expected))[-1] > 0:

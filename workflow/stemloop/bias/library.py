@@ -57,6 +57,11 @@ def assumed_lengths(mean: int) -> Floats:
     return density / density.sum()
 
 
+def length_weights(sizes: Counts, whole: Counts) -> Floats:
+    """[length]: how common it is among fragments of transcripts of `whole` bases, on which long ones fit less often."""
+    return np.bincount(sizes, whole / np.maximum(whole - sizes, whole / 4), LONGEST_FRAGMENT + 1)
+
+
 def length_quantiles(weights: Floats) -> Counts:
     """A few lengths that stand for the distribution, each as much as any other."""
     return np.searchsorted(np.cumsum(weights), (np.arange(_QUANTILES) + 0.5) / _QUANTILES * weights.sum())
@@ -129,7 +134,7 @@ def _abundance(panel: Panel, library: SequencingLibrary) -> Floats:
 
 
 def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None:
-    """From pairs on each gene's main isoform, allowing that long fragments fit on it less often."""
+    """From pairs on each gene's main isoform."""
     place, owner = np.zeros((2, 2, len(panel.seeds.index.text)), np.int64)
     lengths = np.array([0, *map(len, panel.sequences)])
     for choice in panel.choices:
@@ -144,7 +149,7 @@ def _measured_lengths(panel: Panel, library: SequencingLibrary) -> Floats | None
         whole = lengths[owner[0, sense]]
         length = whole - place[0, sense] - place[1, antisense]
         kept = (whole > 0) & (owner[0, sense] == owner[1, antisense]) & (length > 0) & (length <= LONGEST_FRAGMENT)
-        weights += np.bincount(length[kept], whole[kept] / np.maximum(whole - length, whole / 4)[kept], len(weights))
+        weights += length_weights(length[kept], whole[kept])
         pairs += kept.sum()
     return weights / weights.sum() if pairs >= _FEWEST_TO_INFER else None
 

@@ -16,7 +16,7 @@ _CONTROLS = 4
 _MOST_SETS = 120_000
 _LEAST_CAP = 100  # sets that a gene may always give
 _MOST_MISPLACED = 0.05  # of the pairs at two sites, those that may come from an isoform spliced otherwise
-_TRIMMED = 0.02  # of a gene's fragments at each end
+TRIMMED = 0.02  # of a gene's fragments at each end
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class MatchedSets:
 def _bounds(genes: Integers, values: Integers, count: int) -> Integers:
     """[gene]: the value below which the trimmed share of its fragments lie."""
     order, sizes = np.lexsort((values, genes)), np.bincount(genes, minlength=count)
-    return values[order][np.minimum(np.cumsum(sizes) - sizes + (_TRIMMED * sizes).astype(int), len(order) - 1)]
+    return values[order][np.minimum(np.cumsum(sizes) - sizes + (TRIMMED * sizes).astype(int), len(order) - 1)]
 
 
 def gene_cap(sizes: Integers) -> int:

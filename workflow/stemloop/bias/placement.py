@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from stemloop.bias.abundance import Assignment
 from stemloop.bias.features import Floats
 from stemloop.bias.kmers import Reads, ids_at
-from stemloop.bias.library import LONGEST_FRAGMENT, STRANDED_SHARE, assumed_lengths, length_quantiles
+from stemloop.bias.library import LONGEST_FRAGMENT, STRANDED_SHARE, assumed_lengths, length_quantiles, length_weights
 from stemloop.bias.panel import Seeds, ranked_genes
 from stemloop.bias.sharing import Sharing, find_sharing
 from stemloop.bias.transcriptome import Integers, Transcriptome
@@ -103,13 +103,12 @@ def _of_usual_strand(sites: NDArray[np.int32], first_antisense: int) -> NDArray[
 
 
 def _pairs(rnas: Transcriptome, sites: NDArray[np.int32]) -> tuple[Integers, Floats]:
-    """The ends of the pairs that face each other, and the weight of each length. Long ones fit less often."""
+    """The ends of the pairs that face each other, and the weight of each length."""
     five, three = np.sort(sites, axis=0).astype(np.int64)
     owners, size = rnas.owners(five), rnas.mirrored(three) + 1 - five
     kept = (five > 0) & (five < len(rnas.bases)) & (three >= len(rnas.bases)) & (owners == rnas.owners(three))
     kept &= (size > 0) & (size <= LONGEST_FRAGMENT)
-    whole, size = rnas.lengths[owners[kept]], size[kept]
-    return np.column_stack([five[kept], three[kept]]), np.bincount(size, whole / np.maximum(whole - size, whole / 4))
+    return np.column_stack([five[kept], three[kept]]), length_weights(size[kept], rnas.lengths[owners[kept]])
 
 
 def place_fragments(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stemloop.bias.coverage import TargetCoverage
 from stemloop.bias.features import Floats, centred_means
-from stemloop.formats.alphabet import UNKNOWN, Bases
+from stemloop.formats.alphabet import DNA_LETTERS, UNKNOWN, Bases
 from stemloop.runtime.jit import kernel
 
 # Priming shows in a read's first 13 bases (Hansen et al. 2010), and those lie before it if reads were clipped.
@@ -116,7 +116,7 @@ def preference_table(coverages: Sequence[TargetCoverage]) -> pd.DataFrame:
 def hexamer_table(coverages: Sequence[TargetCoverage]) -> pd.DataFrame:
     """For each hexamer: its sites, how many of them start a read, and the reads seen and expected."""
     contexts, observed, expected = _sites(coverages, [np.array(True)] * len(coverages))
-    letters = np.frombuffer(b"ACGTN", np.uint8)[contexts[:, OFFSETS.index(0) :][:, :6]]
+    letters = DNA_LETTERS[contexts[:, OFFSETS.index(0) :][:, :6]]
     hexamers = np.ascontiguousarray(letters).view("S6").ravel().astype(str)
     sites = pd.DataFrame(
         {"hexamer": hexamers, "sites": 1, "sites_used": observed > 0, "reads": observed, "expected": expected}

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from stemloop.bias.features import centred_means
+from stemloop.formats.alphabet import DNA_LETTERS
 from stemloop.formats.annotation import Transcript
 from stemloop.formats.reference import reverse_complement
 
@@ -18,7 +19,7 @@ def random_sequence(length: int, rng: np.random.Generator, gc: float = 0.5) -> s
     """GC content drifts along it, about as much as along a human mRNA."""
     drift = centred_means(rng.normal(size=length + 150), 150)[75:-75] * 0.08 * 150**0.5
     codes = np.where(rng.random(length) < gc + drift, rng.choice([1, 2], length), rng.choice([0, 3], length))
-    return np.frombuffer(b"ACGT", np.uint8)[codes].tobytes().decode()
+    return DNA_LETTERS[codes].tobytes().decode()
 
 
 def random_genome(genes: int, isoforms: int, rng: np.random.Generator) -> tuple[str, list[Transcript], list[str]]:

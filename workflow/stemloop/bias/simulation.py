@@ -14,7 +14,7 @@ from stemloop.bias.estimates import typical_gap
 from stemloop.bias.features import Floats, is_gc, window_mfe
 from stemloop.bias.kmers import Bytes
 from stemloop.bias.priming import around_starts, both_strands
-from stemloop.formats.alphabet import Bases, encode
+from stemloop.formats.alphabet import DNA_LETTERS, Bases, encode
 
 BIASES = ("gc", "structure", "hexamer", "three_prime")
 _ADAPTERS = ("AGATCGGAAGAGCACACGTCTGAACTCCAGTCA", "AGATCGGAAGAGCGTCGTGTAGGGAAAGAGTGT")  # Illumina's TruSeq
@@ -187,5 +187,5 @@ class SimulatedLibrary:
                 reads[short, at] = encode(_ADAPTERS[mate].ljust(len(places), "G"))[at - sizes[short]]
                 wrong = rng.integers(reads.size, size=rng.binomial(reads.size, protocol.error_rate))
                 reads.ravel()[wrong] = (reads.ravel()[wrong] + rng.integers(1, 4, len(wrong))) % 4
-                batch.append(np.frombuffer(b"ACGTN", np.uint8)[reads])
+                batch.append(DNA_LETTERS[reads])
             yield batch

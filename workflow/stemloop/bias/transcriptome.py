@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.bias.features import Floats, is_gc
-from stemloop.formats.alphabet import Bases, encode
+from stemloop.formats.alphabet import DNA_LETTERS, Bases, encode
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.loop.partition import inside, log_partition
@@ -76,7 +76,7 @@ class Transcriptome:
 
     def sequence(self, number: int) -> str:
         own = self.bases[self.starts[number] :][: self.lengths[number]]
-        return np.frombuffer(b"ACGTN", np.uint8)[own].tobytes().decode()
+        return DNA_LETTERS[own].tobytes().decode()
 
     def mirrored(self, sites: Integers) -> Integers:
         """The site of the same base on the other strand."""

@@ -17,6 +17,7 @@ LETTERS = "ACGUTRYSWKMBDHVN" + "IPX"
 CAN_PAIR = np.zeros((5, 5), np.bool_)
 CAN_PAIR[[0, 3, 1, 2, 2, 3], [3, 0, 2, 1, 3, 2]] = True
 
+DNA_LETTERS = np.frombuffer(b"ACGTN", np.uint8)  # by code, in ASCII
 _CODES = np.full(256, UNKNOWN, np.uint8)
 _CODES[list(b"ACGUT")] = [0, 1, 2, 3, 3]
 _TO_RNA = str.maketrans(LETTERS.lower() + "T", LETTERS.replace("T", "U") + "U", GAPS)

@@ -15,11 +15,11 @@ from stemloop.bias.reference import load_models, load_sequences
 from stemloop.bias.salmon import read_salmon, write_quant
 from stemloop.bias.transcriptome import Transcriptome, folding_energies
 from stemloop.formats.alphabet import encode
-from stemloop.formats.model_file import LOOP_FORMAT, read_model
 from stemloop.jobs.bias.options import PlacingOptions
 from stemloop.jobs.bias.records import SampleAbundance
 from stemloop.jobs.bias.tools import read_files
 from stemloop.paths import TURNER_MODEL
+from stemloop.predictors.loading import load_model
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.runtime.parallel import batches, ordered_map
 from stemloop.runtime.stored import restore, restore_list, store
@@ -33,7 +33,7 @@ def _energies(turner: LoopModel, sequences: list[str]) -> list[np.ndarray]:
 
 def fold_shard(reference: Path, energies: Path, shard: int, shards: int, threads: int) -> None:
     """The folding energies of every `shards`-th transcript."""
-    fold = partial(_energies, LoopModel.from_parts(*read_model(TURNER_MODEL, LOOP_FORMAT)))
+    fold = partial(_energies, load_model(TURNER_MODEL))
     parts = list(batches(load_sequences(reference, shard, shards), len, _BASES_AT_ONCE))
     store([*chain.from_iterable(ordered_map(fold, parts, threads))], energies)
 
