@@ -27,7 +27,7 @@ class TaskHead(nn.Module):
     def forward(self, rnas: Sequence[Encoded], extras: Sequence[Tensor]) -> Tensor:
         """[item, output]. `extras` holds [base, feature] for each RNA."""
         lengths = [len(rna.bases) for rna in rnas]
-        states = functional.dropout(torch.cat([rna.bases for rna in rnas]).float(), _DROPOUT, self.training)
+        states = functional.dropout(torch.cat([rna.bases.float() for rna in rnas]), _DROPOUT, self.training)
         inputs = 0.5 * self.of_states(states) + self.of_extras(torch.cat([*extras]))
         # The RNAs lie end to end, with gaps that are kept empty so that none sees another.
         owner = torch.arange(len(rnas), device=states.device).repeat_interleave(states.new_tensor(lengths).long())
