@@ -17,7 +17,7 @@ from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
 from stemloop.predictors.loading import load_model
 from stemloop.predictors.loop.features import design_matrix
-from stemloop.predictors.loop.terms import SIZE, count_entries
+from stemloop.structure.loop_terms import SIZE, count_entries
 from stemloop.structure.pairs import to_dotbrackets
 
 KT = 0.6163  # kcal/mol, at 37 °C

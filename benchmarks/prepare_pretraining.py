@@ -1,26 +1,30 @@
-"""Write the tables that config/presets/bundled-encoder.yaml reads. No sequence of any test set is in them."""
+"""Write the tables that config/presets/bundled-encoder.yaml reads.
 
+They hold no family of bpRNA-new, nothing that the held-out library lacks, and no near copy of a task's test RNA.
+"""
+
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import stemloop
-from common import TRAINING_STYLES, data_parser, training_ids
+from common import data_parser
+from library_data import held_out, is_microrna
 from stemloop.datasets.rna_tables import rna_table
 from stemloop.datasets.similarity import close_neighbours
 
-NEAR_COPY, STRETCH = 0.95, 300
+NEAR_COPY, STRETCH, LONGEST = 0.95, 200, 512
+MOST_OF_A_FAMILY, MOST_OF_A_MICRORNA, VALIDATED_OF_A_FAMILY = 40, 6, 4
+FIRST_RECENT_FAMILY = "RF02000"  # later ones are mostly small RNAs, as bpRNA-new's are
 # Messenger and genomic RNA is hard to predict and teaches little at this size, so a sample of it will do.
-SAMPLED = {
-    "nrc": None,
-    "ires": 2000,
-    "lncrna_human": 400,
-    "lncrna_mouse": 400,
-    "splice_donor": 400,
-    "splice_acceptor": 400,
-}
-TESTS = ("bprna_ts0", "bprna_vl0", "bprna_new", "archiveii_test", "pdb_sinc_test", "probing")
+SAMPLED = {"ires": 2000, "lncrna_human": 400, "lncrna_mouse": 400, "splice_donor": 400, "splice_acceptor": 400}
+
+
+def checksum(text):
+    return zlib.crc32(text.encode())
+
 
 parser = data_parser(__doc__)
 parser.add_argument("--out", type=Path, default=Path("results/training/encoder"))
@@ -28,24 +32,27 @@ arguments = parser.parse_args()
 data, rng = arguments.data, np.random.default_rng(0)
 arguments.out.mkdir(parents=True, exist_ok=True)
 
-test_files = [*(data / f"structure/{name}.tsv.gz" for name in TESTS), *data.glob("function/*_test.tsv.gz")]
-tests = [record.sequence for record in stemloop.read(*test_files, data / "tertiary/rna3d_test_index.tsv.gz")]
-allowed = training_ids(data / "structure")
-sets = {"known": [], "unknown": []}
-for name in TRAINING_STYLES:
-    sets["known"] += [rna for rna in stemloop.read(data / f"structure/{name}.tsv.gz") if (name, rna.id) in allowed]
+sets = {"families": [], "valid": [], "stretches": []}
+for family, members in held_out(data / "structure", 2)[0]:
+    distinct = {rna.sequence: rna for rna in members if len(rna.sequence) <= LONGEST}
+    rnas = [replace(distinct[text], family=family.accession) for text in sorted(distinct, key=checksum)]
+    is_recent = family.accession >= FIRST_RECENT_FAMILY and not is_microrna(family)
+    if is_recent and len(rnas) >= VALIDATED_OF_A_FAMILY and checksum(family.accession) % 2:
+        sets["valid"] += rnas[:VALIDATED_OF_A_FAMILY]
+    else:
+        sets["families"] += rnas[: MOST_OF_A_MICRORNA if is_microrna(family) else MOST_OF_A_FAMILY]
 for name, count in SAMPLED.items():
     rnas = stemloop.read(data / f"function/{name}_train.tsv.gz")
-    sets["unknown"] += [rnas[k] for k in rng.permutation(len(rnas))[:count]]
+    sets["stretches"] += [replace(rnas[k], family="") for k in rng.permutation(len(rnas))[:count]]
 
-seen = set(tests)
+tests = [record.sequence for record in stemloop.read(*data.glob("function/*_test.tsv.gz"))]
 for name, rnas in sets.items():
-    identities, written = close_neighbours([rna.sequence for rna in rnas], tests)[1], 0
+    identities = close_neighbours([rna.sequence for rna in rnas], tests)[1]
+    kept = [rna for rna, identity in zip(rnas, identities, strict=True) if identity < NEAR_COPY]
     with rna_table(arguments.out / f"{name}.tsv.gz") as add:
-        for rna, identity in zip(rnas, identities, strict=True):
-            if identity < NEAR_COPY and rna.sequence not in seen:
-                seen.add(rna.sequence)
+        for number, rna in enumerate(kept):
+            if name == "stretches":
                 start = rng.integers(max(len(rna.sequence) - STRETCH, 0) + 1)
-                add(rna if name == "known" else replace(rna, sequence=rna.sequence[start : start + STRETCH]))
-                written += 1
-    print(name, written, "of", len(rnas))
+                rna = replace(rna, sequence=rna.sequence[start : start + STRETCH])
+            add(replace(rna, id=f"{name}_{number}"))
+    print(name, len(kept), "of", len(rnas), "in", len({rna.family for rna in kept}), "families")

@@ -61,7 +61,7 @@ def test_an_encoder_trains(tmp_path):
     options = resolve_options("pretrain", PretrainOptions, {"data": FAMILIES, **BRIEFLY})
     tables, encoder = PretrainTables.within(tmp_path), tmp_path / "encoder.safetensors"
     pack_corpus(tmp_path / "corpus", options)
-    pretrain_steps.fit(tmp_path / "corpus", encoder, tables, tmp_path / "run.json", tmp_path / "point", options, "")
+    pretrain_steps.fit(tmp_path / "corpus", encoder, tables, tmp_path / "run.json", tmp_path / "point", options, "", 2)
     assert learns(tables.curves)
     assert np.isfinite(stemloop.embed(TRNA, encoder=encoder)[0].bases).all()
 

@@ -16,11 +16,11 @@ from stemloop.predictors.base import Query
 from stemloop.predictors.loading import load_model
 from stemloop.predictors.loop.fit import as_example, fit_scores
 from stemloop.predictors.loop.model import LoopModel, ProbingCurve
-from stemloop.predictors.loop.partition import inside, log_partition, pair_probabilities
-from stemloop.predictors.loop.terms import SIZE, count_entries
 from stemloop.predictors.vienna import Vienna
 from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
+from stemloop.structure.loop_terms import SIZE, count_entries
+from stemloop.structure.partition import inside, log_partition, pair_probabilities
 
 CASES = [
     *(random_rna(length, length) for length in (1, 4, 5, 9, 17, 21)),

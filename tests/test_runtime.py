@@ -102,13 +102,13 @@ def test_only_code_that_computes_a_result_reruns_it(checkout):
         ("__init__.py", r'__version__ = ".*"', '__version__ = "9.0"'),
         ("runtime/errors.py", "^class ", "# A comment.\nclass "),
         ("runtime/programs.py", "is not on PATH", "is missing"),
-        ("predictors/loop/partition.py", '^"""', '"""Another docstring. '),
+        ("structure/partition.py", '^"""', '"""Another docstring. '),
         ("predictors/folding.py", "the limit is", "the most is"),
         ("predictors/folding.py", "are not normalised", "look raw"),
         ("jobs/bias/aligning.py", '"collate", ', '"collate", "-f", '),  # another step's command, in the aligner's file
     )
     assert planned_after(("jobs/fold/report.js", "^", "// Edited.\n")) == {"fold_report"}
-    after_constant = planned_after(("predictors/loop/terms.py", r"^(MAX_\w+ = )", r"\g<1>1 + "))
+    after_constant = planned_after(("structure/loop_terms.py", r"^(MAX_\w+ = )", r"\g<1>1 + "))
     assert "fold_shard" in after_constant
     assert not any(rule.startswith("bias") for rule in after_constant)
     assert planned_after(("jobs/bias/aligning.py", '"--reorder", ', "")) == {"bias_align", "bias_merge"}

@@ -13,6 +13,9 @@ annotate:
 
 pretrain:
   data: annotate
+  objectives: [masking]
+  pairing_input: false
+  output_width: 0
   layers: 12
   width: 768
   heads: 12

@@ -43,7 +43,8 @@ rule pretrain_fit:
         "results/logs/pretrain/fit.log",
     conda:
         learning_environment(PRETRAIN.device)
-    threads: PRETRAIN.processes
+    # The further cores fold the batches that a GPU would otherwise wait for.
+    threads: PRETRAIN.processes * (8 if PRETRAIN.device == "gpu" else 1)
     resources:
         **needs(mem_mb=4000 + 4000 * PRETRAIN.processes, minutes=training_minutes(PRETRAIN.steps)),
         **gpus(PRETRAIN.device, PRETRAIN.processes),

@@ -19,6 +19,7 @@ properties:
   width: {description: The size of a pair's state., type: integer, minimum: 4, multipleOf: 2, default: 32}
   blocks: {description: Blocks of the network., type: integer, minimum: 1, default: 5}
   crop: {description: A longer chain gives a random stretch of this length each time that it is drawn., type: integer, minimum: 16, default: 128}
+  batch_pairs: {description: "Pairs of residues in a step, which takes up to eight chains.", type: integer, minimum: 1, default: 8000}
   steps: {description: Steps of the optimiser., type: integer, minimum: 1, default: 1200}
   learning_rate: {description: The peak step size., type: number, exclusiveMinimum: 0, default: 0.01}
   weight_decay: {description: Decoupled weight decay., type: number, minimum: 0, default: 0.1}

@@ -23,6 +23,16 @@ properties:
     x-input: test
     default: []
   masking: {description: "`sgmlm`, or plain `mlm` as the ablation.", enum: [sgmlm, mlm], default: sgmlm}
+  objectives:
+    description: "What the encoder learns: to recover masked bases (`masking`), to bring relatives together (`families`), and to attend to each base's partner (`pairs`)."
+    type: array
+    items: {enum: [masking, families, pairs]}
+    minItems: 1
+    uniqueItems: true
+    default: [masking, families, pairs]
+  simulated_share: {description: "With `families`, the share of each batch that is simulated families, which cannot be learnt by heart.", type: number, minimum: 0, maximum: 1, default: 0.4}
+  pairing_input: {description: "Give the encoder the loop model's pair probabilities, computed from the masked sequence.", type: boolean, default: true}
+  output_width: {description: "The features of a base, made by a last, widening layer. With 0 there is none, and they are `width`.", type: integer, minimum: 0, default: 256}
   layers: {description: Transformer layers., type: integer, minimum: 1, default: 4}
   width: {description: The size of a base's state. It must be a multiple of twice `heads`., type: integer, minimum: 2, default: 96}
   heads: {description: Attention heads in each layer., type: integer, minimum: 1, default: 3}

@@ -12,7 +12,7 @@ from stemloop.bias.features import Floats, is_gc
 from stemloop.formats.alphabet import DNA_LETTERS, Bases, encode
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.loop.partition import inside, log_partition
+from stemloop.structure.partition import inside, log_partition
 
 Integers = NDArray[np.int64]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stemloop.formats.alphabet import Bases, encode
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.loop.partition import BaseWeights
+from stemloop.structure.partition import BaseWeights
 from stemloop.structure.probabilities import PairProbabilities
 
 LEAST_SHARED = 0.003  # a less likely pair is not passed on to other members

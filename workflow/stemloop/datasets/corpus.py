@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from stemloop.formats.alphabet import CAN_PAIR, Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
 
-_ARRAYS = {"bases": np.uint8, "reaches": np.int16, "ends": np.int64}
+_ARRAYS = {"bases": np.uint8, "reaches": np.int16, "ends": np.int64, "families": np.int32}
+NO_FAMILY = -1
 
 
 def _partner_offsets(bases: Bases, structure: PairTable | None) -> NDArray:
@@ -27,10 +29,12 @@ def corpus_writer(folder: Path) -> Iterator[Callable[[Record], None]]:
     folder.mkdir(parents=True)
     with ExitStack() as stack:
         files = {name: stack.enter_context((folder / name).open("wb")) for name in _ARRAYS}
+        numbers = {"": NO_FAMILY}
 
         def add(record: Record) -> None:
             bases = encode(record.sequence)
-            parts = (bases, _partner_offsets(bases, record.structure), files["bases"].tell() + len(bases))
+            family = numbers.setdefault(record.family, len(numbers) - 1)
+            parts = (bases, _partner_offsets(bases, record.structure), files["bases"].tell() + len(bases), family)
             for (name, kind), part in zip(_ARRAYS.items(), parts, strict=True):
                 files[name].write(np.asarray(part, kind).tobytes())
 
@@ -39,9 +43,25 @@ def corpus_writer(folder: Path) -> Iterator[Callable[[Record], None]]:
 
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        self._bases, self._partner_offsets, self._ends = (
-            np.memmap(folder / name, kind, "r") for name, kind in _ARRAYS.items()
+        self._folder = folder
+        self._bases, self._partner_offsets, self._ends, self.families = (
+            np.asarray(np.memmap(folder / name, kind, "r")) for name, kind in _ARRAYS.items()
         )
+
+    def __reduce__(self) -> tuple[Callable, tuple[Path]]:
+        """A worker opens the files once, and is sent no copy of them."""
+        return _opened, (self._folder,)
+
+    @cached_property
+    def _by_family(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        named = np.flatnonzero(self.families != NO_FAMILY)
+        order = named[np.argsort(self.families[named], kind="stable")]
+        return order, self.families[order]
+
+    def relatives(self, number: int) -> NDArray[np.int64]:
+        """The members of that RNA's family, itself among them. Without a family it has none."""
+        order, families = self._by_family
+        return order[slice(*families.searchsorted(self.families[number] + np.arange(2, dtype=np.int32)))]
 
     def __len__(self) -> int:
         return len(self._ends)
@@ -55,3 +75,6 @@ class Corpus:
         partners = np.arange(len(reaches), dtype=np.int32) + reaches
         partners[(reaches == 0) | (partners < 0) | (partners >= len(reaches))] = UNPAIRED
         return np.array(self._bases[stretch]), partners
+
+
+_opened = cache(Corpus)

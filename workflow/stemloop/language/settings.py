@@ -8,5 +8,7 @@ from stemloop.models.settings import Training
 @dataclass(frozen=True)
 class Pretraining(Training):
     masking: str
+    objectives: list[str]
+    simulated_share: float
     batch: int
     optimiser: str

@@ -37,14 +37,14 @@ def like_lengths(lengths: Sequence[int], device: torch.device, cells: float = np
         yield group
 
 
-def as_tokens(pieces: Sequence[NDArray], device: torch.device) -> Tensor:
+def as_tokens(pieces: Sequence[NDArray]) -> NDArray[np.int64]:
     """[piece, token]: CLS, the bases and SEP, padded to the longest."""
     tokens = np.full((len(pieces), max(map(len, pieces)) + 2), PAD)
     for row, piece in zip(tokens, pieces, strict=True):
         row[0] = CLS
         row[1 : len(piece) + 1] = piece
         row[len(piece) + 1] = SEP
-    return torch.as_tensor(tokens, device=device)
+    return tokens
 
 
 def _starts(length: int, window: int, long_rnas: str) -> Sequence[int]:
@@ -90,7 +90,8 @@ def encode_rnas(
     pieces = [rna[start : start + window] for rna, own in zip(rnas, starts, strict=True) for start in own]
     encoded = {}
     for group in like_lengths([*map(len, pieces)], device, _CELLS_AT_ONCE if choose_maps else np.inf):
-        states, attention = encoder(as_tokens([pieces[k] for k in group], device), choose_maps is not None)
+        tokens = torch.as_tensor(as_tokens([pieces[k] for k in group]), device=device)
+        states, attention = encoder(tokens, choose_maps is not None)
         for row, (number, own) in enumerate(zip(group, states.float().unbind(), strict=True)):
             inside = slice(1, len(pieces[number]) + 1)
             maps = choose_maps(attention[row, :, inside, inside].float()) if choose_maps else None

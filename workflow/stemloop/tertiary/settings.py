@@ -8,3 +8,4 @@ from stemloop.models.settings import Training
 @dataclass(frozen=True)
 class GeometryTraining(Training):
     crop: int
+    batch_pairs: int

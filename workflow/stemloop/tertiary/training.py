@@ -9,6 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from stemloop.datasets.mutation import simulated_relative
+from stemloop.formats.alphabet import UNKNOWN
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.geometry_network import PairInputs
 from stemloop.models.training import Schedule, seed_step, train
@@ -19,8 +21,9 @@ from stemloop.tertiary.predictor import GeometryModel, split_logits
 from stemloop.tertiary.settings import GeometryTraining
 
 _ORIENTED_WITHIN = np.searchsorted(BIN_DISTANCES, 30)  # farther apart, orientations are noise
-_CELLS_PER_STEP = 8000  # pairs of residues in a batch
-_PAIRS_SCORED = 2500  # random pairs of a chain that enter the loss
+_SCORED_SHARE = 0.3  # of `batch_pairs`: the most pairs of one chain that enter the loss
+_MOST_MUTATED = 0.8  # changes a base
+_LONGEST_VALIDATED, _PAIRS_VALIDATED = 256, 5000
 _HIDDEN_SHARE = 0.15  # of residues, whose own features are zeroed
 
 
@@ -33,10 +36,10 @@ class SolvedChain:
 
 
 def _loss(
-    model: GeometryModel, inputs: PairInputs, chain: SolvedChain, crop: slice, rng: np.random.Generator
+    model: GeometryModel, inputs: PairInputs, chain: SolvedChain, crop: slice, pairs: int, rng: np.random.Generator
 ) -> Tensor:
     states = model.network(inputs.crop(crop)).flatten(0, 1)
-    scored = rng.permutation(len(states))[:_PAIRS_SCORED]
+    scored = rng.permutation(len(states))[:pairs]
     bins = [
         torch.as_tensor(own[crop, crop].reshape(len(states), -1)[scored], device=states.device).long()
         for own in (chain.distances, chain.cosines)
@@ -56,7 +59,7 @@ def fit_geometry(
     checkpoint: Checkpoint,
 ) -> list[tuple[int, float, float]]:
     everything = [*chains, *valid]
-    longest = options.crop
+    longest, scored = options.crop, int(_SCORED_SHARE * options.batch_pairs) + 1
     chances = np.array([chain.weight for chain in chains]) / sum(chain.weight for chain in chains)
     inputs_of = cache(lambda number, kind: model.inputs(everything[number].pairings[kind]))
 
@@ -64,19 +67,28 @@ def fit_geometry(
         rng = seed_step(options.seed, step)
         losses = []
         drawn = rng.choice(len(chains), 8, p=chances).tolist()
-        for number in next(batches(drawn, lambda k: len(chains[k].distances) ** 2, _CELLS_PER_STEP)):
-            inputs = inputs_of(number, int(rng.integers(2)))
-            # Hiding some bases makes it harder to learn a chain by heart.
-            shown = torch.as_tensor(rng.random((len(inputs.of_bases), 1)) > _HIDDEN_SHARE, device=inputs.codes.device)
+        for number in next(batches(drawn, lambda k: min(len(chains[k].distances), longest) ** 2, options.batch_pairs)):
+            pairings = chains[number].pairings
+            inputs = inputs_of(number, int(rng.integers(len(pairings))))
+            # Changing and hiding some bases makes it harder to learn a chain by heart.
+            bases, _ = simulated_relative(
+                pairings[0].bases, pairings[0].structure, _MOST_MUTATED * rng.random() ** 2, rng, 0
+            )
+            shown = torch.as_tensor(rng.random((len(bases), 1)) > _HIDDEN_SHARE, device=inputs.codes.device)
+            letters = torch.as_tensor(bases[:, None] == np.arange(UNKNOWN), device=shown.device)
+            inputs = inputs._replace(of_bases=torch.cat([letters, inputs.of_bases[:, UNKNOWN:]], dim=1) * shown)
             start = rng.integers(max(len(shown) - longest, 0) + 1)
             crop = slice(start, start + longest)
-            losses.append(_loss(model, inputs._replace(of_bases=inputs.of_bases * shown), chains[number], crop, rng))
+            losses.append(_loss(model, inputs, chains[number], crop, scored, rng))
         return torch.stack(losses).mean()
 
     def validation_loss() -> float:
         rng = np.random.default_rng(0)
         numbers = range(len(chains), len(everything))
-        losses = [float(_loss(model, inputs_of(k, 1), everything[k], slice(2 * longest), rng)) for k in numbers]
+        losses = [
+            float(_loss(model, inputs_of(k, 1), everything[k], slice(_LONGEST_VALIDATED), _PAIRS_VALIDATED, rng))
+            for k in numbers
+        ]
         return float(np.average(losses, weights=[chain.weight for chain in valid]))
 
     matrices = model.network.layer_matrices()

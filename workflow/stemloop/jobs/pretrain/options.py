@@ -20,3 +20,5 @@ class PretrainOptions(Pretraining, CorpusOptions):
     heads: int
     convolution: int
     max_length: int
+    pairing_input: bool
+    output_width: int

@@ -17,9 +17,20 @@ from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.devices import weights_of
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.training import process_rank
+from stemloop.paths import LOOP_MODEL
+from stemloop.predictors.loading import load_model
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.launch import launch, resumable
 from stemloop.runtime.provenance import write_run_record
+from stemloop.structure.wildcards import wildcard_weights
+
+
+def new_own_encoder(options: PretrainOptions) -> OwnEncoder:
+    """It keeps a copy of the loop model's weights, so that a later loop model does not change it."""
+    encoder = OwnEncoder(vars(options))
+    if options.pairing_input:
+        encoder.loop_weights.copy_(torch.from_numpy(wildcard_weights(load_model(LOOP_MODEL).scores)))
+    return encoder
 
 
 def fit_in_process(
@@ -29,17 +40,23 @@ def fit_in_process(
     encoder: Path,
     tables: PretrainTables,
     record: Path,
+    workers: int,
     device: torch.device,
 ) -> None:
     counts = json.loads((corpus / "counts.json").read_text())
     if options.masking == "sgmlm" and not counts["with_structure"]:
         raise InputError("pretrain.data: no RNA has a structure; pass them through annotate, or set masking to mlm")
     torch.manual_seed(options.seed)
-    model = MaskedModel(OwnEncoder(vars(options))).to(device)
+    model = MaskedModel(new_own_encoder(options)).to(device)
     valid = Corpus(corpus / "valid")
-    history = pretrain(model, Corpus(corpus / "train"), valid, options, checkpoint)
+    history = pretrain(model, Corpus(corpus / "train"), valid, options, checkpoint, workers)
     if process_rank() == 0:
-        notes = counts | {"masking": options.masking, "steps": options.steps, "batch": options.batch}
+        notes = counts | {
+            "masking": options.masking,
+            "objectives": options.objectives,
+            "steps": options.steps,
+            "batch": options.batch,
+        }
         description = {"encoder": model.encoder.description, "notes": notes}
         write_model(encoder, ENCODER_FORMAT, description, weights_of(model.encoder))
         write_frame(pd.DataFrame(history, columns=["step", "training", "validation"]), tables.curves)
@@ -56,6 +73,8 @@ def fit(
     checkpoint: Path,
     options: PretrainOptions,
     code: str,
+    threads: int,
 ) -> None:
     with resumable(checkpoint, options, code, [corpus / "counts.json"]) as saved:
-        launch(partial(fit_in_process, options, saved, corpus, encoder, tables, record), options, saved)
+        workers = max(threads // options.processes, 1)
+        launch(partial(fit_in_process, options, saved, corpus, encoder, tables, record, workers), options, saved)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from stemloop.formats.alphabet import CAN_PAIR
-from stemloop.predictors.loop.terms import MAX_LOOP, SHAPES, SIZE, SMALL_LOOPS, STARTS
+from stemloop.structure.loop_terms import MAX_LOOP, SHAPES, SIZE, SMALL_LOOPS, STARTS
 
 _SPAN_STEPS = (12, 18, 27, 40, 60, 90, 135, 200, 300)
 

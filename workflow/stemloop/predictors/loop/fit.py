@@ -15,10 +15,10 @@ from stemloop.formats.alphabet import Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.records import Record
 from stemloop.predictors.loop.features import design_matrix
-from stemloop.predictors.loop.partition import BaseWeights, Floats, inside, log_partition
 from stemloop.predictors.loop.sampling import sample_structures
-from stemloop.predictors.loop.terms import SIZE, count_entries
+from stemloop.structure.loop_terms import SIZE, count_entries
 from stemloop.structure.pairs import formable_part
+from stemloop.structure.partition import BaseWeights, Floats, inside, log_partition
 
 _SAMPLES_PER_RNA = 6  # drawn structures that estimate the expected counts
 _PARTS_OF_BATCH = 2  # fixed, so that the sums, and so the model, do not depend on the number of threads

@@ -10,8 +10,8 @@ from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED
 from stemloop.formats.records import Record
 from stemloop.predictors.loop.model import ProbingCurve
-from stemloop.predictors.loop.partition import Floats
 from stemloop.predictors.probing import normalised
+from stemloop.structure.partition import Floats
 
 _KNOTS = (0.0, 0.1, 0.25, 0.5, 0.8, 1.3, 2.0)
 # Which curve A, C, G, U and other bases follow. DMS methylates A and C alike, and G and U far less.

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases
-from stemloop.predictors.loop.partition import BaseWeights, Floats, Inside
-from stemloop.predictors.loop.terms import context_halves, small_loop_entry
 from stemloop.runtime.jit import inlined, kernel
 from stemloop.structure.knots import bases_across_major_groove, bases_across_minor_groove
+from stemloop.structure.loop_terms import context_halves, small_loop_entry
 from stemloop.structure.pairs import MIN_SPAN
+from stemloop.structure.partition import BaseWeights, Floats, Inside
 
 Matrix = NDArray[np.float32]
 

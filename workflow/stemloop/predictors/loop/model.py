@@ -12,12 +12,12 @@ from stemloop.formats.alphabet import Bases, encode
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.formats.model_file import LOOP_FORMAT, Tensors, write_model
 from stemloop.predictors.base import UNSATISFIABLE, Ensemble, Query
-from stemloop.predictors.loop.partition import BaseWeights, Floats, Inside, inside, pair_probabilities
 from stemloop.predictors.loop.sampling import sample_structures
-from stemloop.predictors.loop.terms import SHAPES, tables
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.jit import kernel
 from stemloop.structure.decoders import Decoder
+from stemloop.structure.loop_terms import SHAPES, tables
+from stemloop.structure.partition import BaseWeights, Floats, Inside, inside, pair_probabilities
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
 
 

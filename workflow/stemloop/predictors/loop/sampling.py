@@ -9,16 +9,8 @@ from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import Bases
 from stemloop.formats.dotbracket import UNPAIRED
-from stemloop.predictors.loop.partition import (
-    PAD,
-    BaseWeights,
-    Floats,
-    Inside,
-    hairpin_weight,
-    pair_weight,
-    small_loop_weight,
-)
-from stemloop.predictors.loop.terms import (
+from stemloop.runtime.jit import kernel
+from stemloop.structure.loop_terms import (
     ASYMMETRY,
     BULGE_LENGTH,
     EXTERIOR,
@@ -33,8 +25,16 @@ from stemloop.predictors.loop.terms import (
     context_halves,
     small_loop_shape,
 )
-from stemloop.runtime.jit import kernel
 from stemloop.structure.pairs import MIN_SPAN
+from stemloop.structure.partition import (
+    PAD,
+    BaseWeights,
+    Floats,
+    Inside,
+    hairpin_weight,
+    pair_weight,
+    small_loop_weight,
+)
 
 # In place of an inner pair, for the loops that have none or several.
 _HAIRPIN = (-1, -1)

@@ -18,7 +18,7 @@ from stemloop.families.shuffles import dinucleotide_shuffle
 from stemloop.formats.alphabet import encode
 from stemloop.predictors.base import Query
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.loop.partition import Floats, inside, log_partition
+from stemloop.structure.partition import Floats, inside, log_partition
 
 Z_UNITS = 100
 _SHORTEST_WINDOW = 30

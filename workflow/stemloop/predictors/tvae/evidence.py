@@ -14,9 +14,9 @@ from stemloop.predictors.base import Query
 from stemloop.predictors.homology.library import ProfileLibrary
 from stemloop.predictors.loop.knots import knot_evidence
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.loop.partition import BaseWeights, Floats
 from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import mea
+from stemloop.structure.partition import BaseWeights, Floats
 
 Matrix = NDArray[np.float32]
 

@@ -12,7 +12,8 @@ from numpy import uint64 as at  # unsigned indices spare Numba its wraparound ch
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import CAN_PAIR, Bases
-from stemloop.predictors.loop.terms import (
+from stemloop.runtime.jit import inlined, kernel
+from stemloop.structure.loop_terms import (
     ASYMMETRY,
     BULGE_LENGTH,
     EXTERIOR,
@@ -32,7 +33,6 @@ from stemloop.predictors.loop.terms import (
     small_loop_entry,
     tetraloop_entry,
 )
-from stemloop.runtime.jit import inlined, kernel
 from stemloop.structure.pairs import MIN_SPAN
 
 Floats = NDArray[np.float64]
@@ -50,6 +50,7 @@ class BaseWeights(NamedTuple):
     unpaired: Floats  # 1, or 0 for a base that must pair
     domain: NDArray[np.int32]  # only bases of one domain pair with each other
     of_pairs: NDArray[np.float32] = np.zeros((0, 0), np.float32)  # [i, j]: a factor for each pair, unless it is empty
+    can_pair: NDArray[np.bool_] = CAN_PAIR.copy()  # [kind of base, kind]
 
 
 class Inside(NamedTuple):
@@ -86,9 +87,9 @@ def _possible_partners(bases: Bases, evidence: BaseWeights) -> tuple[NDArray[np.
     counts = np.zeros(len(bases), np.int64)
     found = np.zeros(5, np.int64)
     for j in range(MIN_SPAN, len(bases)):
-        for kind in range(4):
+        for kind in range(5):
             positions[kind, found[kind]] = j - MIN_SPAN
-            found[kind] += CAN_PAIR[bases[j - MIN_SPAN], kind] and evidence.opening[j - MIN_SPAN] > 0
+            found[kind] += evidence.can_pair[bases[j - MIN_SPAN], kind] and evidence.opening[j - MIN_SPAN] > 0
         counts[j] = found[bases[j]] * (evidence.closing[j] > 0)
     return positions, counts
 
@@ -142,7 +143,7 @@ def hairpin_weight(weights: Floats, bases: Bases, context: int, i: int, j: int) 
 def inside(bases: Bases, evidence: BaseWeights, weights: Floats) -> Inside:
     """The inside pass: the summed weight of the structures of every stretch, in cubic time and quadratic memory.
 
-    `bases` and the fields of `evidence` are [base]. `weights` is [entry]: exp(score), laid out as in `terms`.
+    `bases` and the fields of `evidence` are [base]. `weights` is [entry]: exp(score), laid out as in `loop_terms`.
     """
     n = len(bases)
     may_stay_unpaired, domain = evidence.unpaired, evidence.domain
