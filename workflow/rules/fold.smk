@@ -82,6 +82,27 @@ rule fold_record:
         RUN_STEP
 
 
+if "changes" in FOLD_STEPS:
+
+    rule fold_changes:
+        input:
+            **PLAN.inputs(FOLD_STEPS["changes"]),
+        output:
+            **FOLD_STEPS["changes"].outputs,
+        log:
+            "results/logs/fold/changes.log",
+        conda:
+            learning_environment(FOLD.options.device)
+        threads: FOLD.options.threads
+        resources:
+            **needs(mem_mb=4000 + 500 * FOLD.options.threads, minutes=240),
+            **gpus(FOLD.options.device),
+        params:
+            **params_of(FOLD_STEPS["changes"]),
+        shell:
+            RUN_STEP
+
+
 if "report" in FOLD_STEPS:
 
     rule fold_report:
@@ -111,7 +132,7 @@ for kind in dict.fromkeys(FOLD.options.export):
         input:
             **PLAN.inputs(export),
         output:
-            **(with_folders(export, "exported") if kind == "bpseq" else export.outputs),
+            **(with_folders(export, "exported") if kind in ("bpseq", "svg") else export.outputs),
         log:
             f"results/logs/fold/export-{kind}.log",
         conda:

@@ -1,10 +1,10 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: Write a language model's features of RNAs, with a map and zero-shot tests.
+description: Write a language model's features of RNAs, with their nearest neighbours and a map.
 type: object
 additionalProperties: false
 properties:
   inputs:
-    description: Files or folders of RNAs. Those that name families also get the zero-shot homology test.
+    description: Files or folders of RNAs. Those that name families also test how well the features tell families apart.
     type: array
     items: {type: string}
     minItems: 1
@@ -21,12 +21,14 @@ properties:
     type: array
     items: {enum: [bases, matrix]}
     default: [bases]
+  neighbours: {description: "How many of its nearest neighbours to list for each RNA.", type: integer, minimum: 0, maximum: 100, default: 5}
+  map: {description: "Draw a UMAP of up to 4,000 of the RNAs, which takes half a minute.", type: boolean, default: true}
   long_rnas:
     description: "For RNAs beyond the encoder's window: `overlapping` or `adjacent` windows, or `truncate` to the first."
     enum: [overlapping, adjacent, truncate]
     default: overlapping
   valid:
-    description: Known structures that choose an attention head and threshold. With them, each input gets a zero-shot structure.
+    description: Known structures that choose an attention head and threshold. With them, each input gets a structure from that head.
     type: array
     items: {type: string}
     x-input: valid

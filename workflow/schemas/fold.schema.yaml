@@ -6,16 +6,19 @@ properties:
   inputs:
     description: >-
       Files or folders of RNAs, plain or compressed: FASTA, pasted text, tables, GenBank, EMBL, FASTQ, alignments,
-      structure files, or probing data that holds its sequence.
+      structure files, or probing data that holds its sequence. Two strands are written A&B. The command also takes a
+      sequence itself, and - for standard input.
     type: array
     items: {type: string}
     minItems: 1
     x-input: rnas
     default: []
   method:
-    description: "`tvae` (the network, with known families), `loop` (the loop model alone) or `vienna` (ViennaRNA)."
-    enum: [tvae, loop, vienna]
-    default: tvae
+    description: >-
+      `tvae` (the network, with known families), `loop` (the loop model alone) or `vienna` (ViennaRNA). `auto` is `tvae`,
+      or `vienna` for two strands and for conditions that only it can honour.
+    enum: [auto, tvae, loop, vienna]
+    default: auto
   model:
     description: A model from `library`, `train` or `fit_loop`, in place of the bundled one. It brings its own method.
     type: [string, "null"]
@@ -60,6 +63,42 @@ properties:
     items: {type: string}
     x-input: constraints
     default: []
+  temperature: {description: "In °C.", type: number, minimum: 0, maximum: 100, default: 37}
+  salt: {description: "The concentration of monovalent salt, in mol/L.", type: number, minimum: 0.001, maximum: 5, default: 1.021}
+  circular: {description: The RNAs are circles., type: boolean, default: false}
+  g_quadruplexes: {description: "Allow G-quadruplexes, whose Gs are marked + in the structure.", type: boolean, default: false}
+  accessibility:
+    description: Write the probability that each stretch of this many bases is wholly unpaired. 0 writes none.
+    type: integer
+    minimum: 0
+    maximum: 200
+    default: 0
+  accessibility_window: {description: "Accessibility is averaged over windows of this many bases, as with RNAplfold's -W.", type: integer, minimum: 10, maximum: 2000, default: 200}
+  accessibility_span:
+    description: The widest pair in those windows, as with RNAplfold's -L. Unset, it is three quarters of a window, or all of an RNA that fits one.
+    type: [integer, "null"]
+    minimum: 5
+    default: null
+  variants:
+    description: >-
+      Variants to compare with their RNA, such as C51U, 51del, 51_52insAC or C51U+G20A, or `all` for every single substitution.
+      With several RNAs, write ID:C51U.
+    type: array
+    items: {type: string}
+    default: []
+  variant_tables:
+    description: Tables of more variants, with the columns `id` and `variant`.
+    type: array
+    items: {type: string}
+    x-input: variants
+    default: []
+  rank_variants: {description: "Rank each variant among the single substitutions, all of which must then be folded.", type: boolean, default: true}
+  other_reactivities:
+    description: Reactivities under a second condition, such as with a ligand. Each RNA that has them is compared with itself under `reactivities`.
+    type: array
+    items: {type: string}
+    x-input: reactivities
+    default: []
   decoder:
     description: >-
       `gha` (GHA-Pairing; pairs may cross), `mea` (maximum expected accuracy; nested), or `auto` for the one that did
@@ -93,9 +132,9 @@ properties:
     maximum: 1
     default: 0.01
   export:
-    description: Structure files to write too, of `dbn` (dot-bracket), `ct` and `bpseq`.
+    description: Files to write too, of `dbn` (dot-bracket), `ct`, `bpseq` and `svg` (drawings).
     type: array
-    items: {enum: [dbn, ct, bpseq]}
+    items: {enum: [dbn, ct, bpseq, svg]}
     default: []
   report:
     description: Write the HTML report.

@@ -9,17 +9,18 @@ if TYPE_CHECKING:
     from stemloop.formats.given import read
     from stemloop.jobs.consensus.api import consensus
     from stemloop.jobs.embed.api import embed
-    from stemloop.jobs.fold.api import fold
+    from stemloop.jobs.fold.api import fold, to_frame
     from stemloop.jobs.scan.api import scan
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "consensus", "embed", "fold", "read", "scan"]
+__all__ = ["InputError", "consensus", "embed", "fold", "read", "scan", "to_frame"]
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `stemloop --help` imports no numerical library.
     if name in __all__:
-        return getattr(import_module("stemloop.formats.given" if name == "read" else f"stemloop.jobs.{name}.api"), name)
+        homes = {"read": "formats.given", "to_frame": "jobs.fold.api"}
+        return getattr(import_module(f"stemloop.{homes.get(name, f'jobs.{name}.api')}"), name)
     raise AttributeError(f"module 'stemloop' has no attribute {name!r}")
 
 

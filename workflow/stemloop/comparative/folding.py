@@ -17,9 +17,10 @@ from stemloop.comparative.rounds import Informed, Representatives, Rounds
 from stemloop.comparative.selection import representatives
 from stemloop.comparative.sets import RnaSet, given_columns
 from stemloop.formats.records import Record, length_of
-from stemloop.paths import CONSENSUS_NETWORK, LOOP_MODEL
+from stemloop.paths import CONSENSUS_NETWORK
 from stemloop.predictors.base import Ensemble, Query
-from stemloop.predictors.folding import Folded, StructurePredictor
+from stemloop.predictors.folded import Folded
+from stemloop.predictors.folding import StructurePredictor
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.loop.model import LoopModel
 from stemloop.predictors.many import fold_records
@@ -129,7 +130,10 @@ def _distinct(records: Sequence[Record], columns: Sequence[np.ndarray | None]) -
 
 
 def fold_set(rnas: RnaSet, settings: FoldSettings, keeps_alignment: bool, threads: int) -> FoldedSet:
-    predictor, model = StructurePredictor(settings), load_predictor("loop", str(LOOP_MODEL), [], "complete", "cpu")
+    predictor, model = (
+        StructurePredictor(settings),
+        load_predictor(replace(settings, method="loop", model=None, families=[])),
+    )
     assert isinstance(model, LoopModel)
     columns = given_columns(rnas, keeps_alignment)
     original = _distinct(rnas.records, columns)
@@ -166,7 +170,9 @@ def fold_set(rnas: RnaSet, settings: FoldSettings, keeps_alignment: bool, thread
             ensemble = Ensemble(
                 pairs.select(pairs.p > SMALLEST_PROBABILITY), np.empty((0, pairs.length), np.int32), ("",)
             )
-            folded[k] = predictor.decode(records[k], constraint, ensemble, known.hits[k])
+            folded[k] = predictor.decode(
+                records[k], Query(records[k].sequence, constraint=constraint), ensemble, known.hits[k]
+            )
     alone = [k for k in range(len(records)) if k not in related]
     folded.update(zip(alone, fold_records([records[k] for k in alone], settings, threads, replace), strict=True))
 

@@ -77,4 +77,6 @@ class Corpus:
         return np.array(self._bases[stretch]), partners
 
 
-_opened = cache(Corpus)
+@cache
+def _opened(folder: Path) -> Corpus:
+    return Corpus(folder)

@@ -22,7 +22,7 @@ _CODES = np.full(256, UNKNOWN, np.uint8)
 _CODES[list(b"ACGUT")] = [0, 1, 2, 3, 3]
 _TO_RNA = str.maketrans(LETTERS.lower() + "T", LETTERS.replace("T", "U") + "U", GAPS)
 _FOREIGN = re.compile(f"[^{LETTERS}]")
-_NUCLEOTIDES = re.compile(rf"[{LETTERS}\s{re.escape(GAPS)}]+", re.IGNORECASE)
+_NUCLEOTIDES = re.compile(rf"[{LETTERS}&\s{re.escape(GAPS)}]+", re.IGNORECASE)
 
 
 def encode(sequence: str) -> Bases:

@@ -22,7 +22,7 @@ _PLAIN = re.compile(rf"[ACGUTNacgutn]{{{_SHORTEST_SEQUENCE},}}")
 _NUMBERED = re.compile(r"(?:(\d+)[.):]?\s+)?(.*?)(?:(?<!\s)\s+(\d+))?")
 _STRUCTURE = re.compile(r"[.,:|_~\-]*[()\[\]{}<>.][^\s\d]*(\s.*)?|\S+\s+[.()\[\]{}<>]{3}.*|[Aa-cB-C]+[.()\[\]]{2}.*")
 _BLOCKS_OF_TEN = re.compile(r"(\S{10}\s+)*\S{1,10}")
-_NO_GAPS = str.maketrans("", "", GAPS)
+_NO_GAPS = str.maketrans("", "", GAPS + "&")
 
 
 def _parts(line: str) -> tuple[str | None, str, str | None]:
@@ -34,7 +34,7 @@ def _parts(line: str) -> tuple[str | None, str, str | None]:
 def _letters(line: str) -> str:
     if _PLAIN.fullmatch(line):
         return line
-    letters = "".join(_parts(line)[1].split())
+    letters = "".join(_parts(line)[1].replace("&", "").split())
     with suppress(InputError):  # it is raised again when the record is made
         return read_notation(letters)[0]
     return re.sub(r"/[^/]*/|[RMrm]", "", letters)

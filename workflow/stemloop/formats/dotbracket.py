@@ -15,7 +15,7 @@ UNPAIRED = -1
 OPENING = "([{<" + ascii_uppercase
 CLOSING = ")]}>" + ascii_lowercase
 _OPENER_OF = dict(zip(CLOSING, OPENING, strict=True))
-_PAIRED_SYMBOL = re.compile(r"[^.,:_~\-]")
+_PAIRED_SYMBOL = re.compile(r"[^.,:_~+\-]")  # ViennaRNA marks the Gs of a quadruplex with +
 
 
 def unpaired_table(length: int) -> PairTable:

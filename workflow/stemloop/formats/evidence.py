@@ -28,7 +28,7 @@ def _normalised_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold())
 
 
-class _Finder:
+class RnaFinder:
     """Finds an RNA by its id, by the id's first word, or by either as it would be spelt in a file's name."""
 
     def __init__(self, records: Sequence[Record]) -> None:
@@ -59,7 +59,7 @@ class _Finder:
 def add_reactivities(records: Sequence[Record], inputs: Iterable[Path]) -> None:
     """Reactivities belong to the RNA that their file names in its text, or else is named after."""
     files = reactivity_files(inputs)
-    find = _Finder(records if files else [])
+    find = RnaFinder(records if files else [])
     sources: dict[str, Path] = {}
     partial = []
     for file in files:
@@ -95,7 +95,7 @@ def _constraint_entries(file: Path) -> list[tuple[str | None, list[str]]]:
 def add_constraints(records: Sequence[Record], inputs: Iterable[Path]) -> None:
     """Entries are a >id line, the sequence if wanted, and the constraint."""
     files = files_in(inputs, CONSTRAINT_SUFFIXES)
-    find = _Finder(records if files else [])
+    find = RnaFinder(records if files else [])
     for file in files:
         with located(file):
             entries = _constraint_entries(file)
@@ -103,7 +103,7 @@ def add_constraints(records: Sequence[Record], inputs: Iterable[Path]) -> None:
                 name = " ".join((header or uncompressed_name(file).stem).split())
                 record = find([name], is_only_one=len(files) == len(entries) == 1)
                 with located(f"for record {record.id!r}"):
-                    letters = "".join("".join(filter(looks_like_sequence, body)).split())
+                    letters = "".join("".join(filter(looks_like_sequence, body)).replace("&", "").split())
                     if letters and clean_sequence(letters) != record.sequence:
                         raise InputError("the sequence above the constraint differs from the RNA's")
                     marks = "".join(_ENERGY.sub("", line) for line in body if not looks_like_sequence(line))
@@ -112,6 +112,7 @@ def add_constraints(records: Sequence[Record], inputs: Iterable[Path]) -> None:
 
 
 def constrain(record: Record, text: str) -> None:
+    text = text.replace("&", "")
     if record.constraint is not None:
         raise InputError("the RNA has a constraint already")
     if len(text) != len(record.sequence):

@@ -52,7 +52,7 @@ def _sequence_and_structure(body: list[str]) -> tuple[str, str | None]:
     if first_bracket is None:
         text = "".join(map(_letters, body))
         half = len(text) // 2
-        if len(body) > 1 and text[half:] == "." * half:
+        if len(body) > 1 and len(text) == 2 * half and not text[half:].strip(".&+"):
             return text[:half], text[half:]
         return text, None
     marks = ["".join(_ENERGY_AFTER_STRUCTURE.sub("", line).split()) for line in body]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
@@ -34,6 +34,9 @@ _NAMES = (
     "batch",
     "higher",
     "lower",
+    "structure",
+    "original_structure",
+    "variant",
 )
 
 
@@ -46,7 +49,7 @@ def write_frame(frame: pd.DataFrame, path: Path, digits: int = 6) -> None:
     frame.assign(**names).to_csv(path, sep="\t", index=False, float_format=f"%.{digits}g", lineterminator="\n")
 
 
-def read_frame(path: Path) -> pd.DataFrame:
+def read_frame(path: Path | IO[str]) -> pd.DataFrame:
     converters = dict.fromkeys(_NAMES, as_typed)
     return pd.read_csv(path, sep="\t", converters=converters, keep_default_na=False, na_values=[""])
 

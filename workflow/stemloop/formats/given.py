@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stemloop.formats.reader import make_ids_unique, read_records
-from stemloop.formats.records import Record, make_record
+from stemloop.formats.records import Record, make_record, refuse_two_strands
 from stemloop.runtime.errors import InputError
 
 Sequences = str | Mapping[str, str] | Iterable[str | Record]
@@ -15,10 +15,10 @@ Sequences = str | Mapping[str, str] | Iterable[str | Record]
 
 def read(*paths: str | os.PathLike[str]) -> list[Record]:
     """The RNAs in files or folders of any format that `stemloop fold` takes."""
-    return read_records(map(Path, paths))
+    return read_records(map(Path, paths), two_strands=True)
 
 
-def as_records(sequences: Sequences) -> list[Record]:
+def as_records(sequences: Sequences, *, two_strands: bool = False) -> list[Record]:
     if isinstance(sequences, str | Record):
         sequences = [sequences]
     if not isinstance(sequences, Iterable) or isinstance(sequences, bytes):
@@ -33,6 +33,8 @@ def as_records(sequences: Sequences) -> list[Record]:
             raise InputError(f"sequence {number} is a {type(item).__name__}, not text")
         record = replace(item) if isinstance(item, Record) else make_record(str(name), number, item)
         record.id = record.id or f"sequence_{number}"
+        if not two_strands:
+            refuse_two_strands(record)
         records.append(record)
     make_ids_unique(records)
     return records

@@ -10,7 +10,7 @@ from pathlib import Path
 from stemloop.formats.fasta import read_bprna, read_fasta, read_seq
 from stemloop.formats.pairlists import BPSEQ_LINE, CT_LINE, read_bpseq, read_ct
 from stemloop.formats.probing_files import holds_probing_data, read_probed_records
-from stemloop.formats.records import Record
+from stemloop.formats.records import Record, refuse_two_strands
 from stemloop.formats.sequence_tables import find_sequence_header, read_sequence_table
 from stemloop.formats.standard_formats import read_standard, standard_format
 from stemloop.formats.stockholm import read_stockholm
@@ -77,7 +77,7 @@ def _with_warnings(records: Iterable[Record], path: Path) -> Iterator[Record]:
         log.warning("%s: %d record(s) %s: %s", path, count, remark, names)
 
 
-def stream_file(path: Path, *, keep_faulty: bool = False) -> Iterator[Record]:
+def stream_file(path: Path, *, keep_faulty: bool = False, two_strands: bool = False) -> Iterator[Record]:
     """The records of one file. Those without a name are named after the file."""
     name = uncompressed_name(path)
     with located(path):
@@ -89,13 +89,15 @@ def stream_file(path: Path, *, keep_faulty: bool = False) -> Iterator[Record]:
             if record.fault and not keep_faulty:
                 raise InputError(record.fault)
             record.id = record.id or " ".join(name.stem.split()) + (f"_{number}" if len(first) > 1 else "")
+            if not two_strands:
+                refuse_two_strands(record)
             yield record
 
 
-def stream_records(inputs: Iterable[Path], *, keep_faulty: bool = False) -> Iterator[Record]:
+def stream_records(inputs: Iterable[Path], *, keep_faulty: bool = False, two_strands: bool = False) -> Iterator[Record]:
     """Every RNA in the files and folders, in order. FASTA and tables are never held whole, and ids may repeat."""
     for path in files_in(inputs, SUFFIXES):
-        yield from stream_file(path, keep_faulty=keep_faulty)
+        yield from stream_file(path, keep_faulty=keep_faulty, two_strands=two_strands)
 
 
 def make_ids_unique(records: Sequence[Record]) -> None:
@@ -117,9 +119,9 @@ def make_ids_unique(records: Sequence[Record]) -> None:
         log.warning("%d repeated id(s) got a number, such as %r", len(renamed), renamed[0])
 
 
-def read_records(inputs: Iterable[Path]) -> list[Record]:
+def read_records(inputs: Iterable[Path], *, two_strands: bool = False) -> list[Record]:
     """Every RNA in the files and folders, in order, under ids that are unique."""
-    records = list(stream_records(inputs))
+    records = list(stream_records(inputs, two_strands=two_strands))
     make_ids_unique(records)
     return records
 

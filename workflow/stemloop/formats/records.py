@@ -1,6 +1,6 @@
 """One RNA, whichever file it came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -26,6 +26,7 @@ class Record:
     reactivity: Reactivity | None = None
     constraint: Constraint | None = None
     columns: NDArray[np.bool_] | None = None  # of a row with gaps: which of its columns hold a base
+    cut: int = 0  # of two strands written A&B, the length of the first; `sequence` holds both, without the &
     label: str | None = None  # None unless it came from a table with that column
     is_from_table: bool = False
     fault: str = ""  # why it could not be read; only `curate` ever sees such a record
@@ -54,6 +55,8 @@ def make_record(
     """A checked record from text as it was written. Alignment gaps leave the sequence and all that runs along it."""
     if is_unavailable(letters):
         return Record(tidy_name(name), "", remark="left out, as the file says that they have no sequence")
+    if "&" in letters:
+        return _two_strands(name, number, letters, structure, family, style, reactivity, constraint)
     try:
         letters, remark, is_reversed = read_notation("".join(decoded(letters).split()))
         if is_reversed and not (structure is None and reactivity is None and constraint is None):
@@ -81,6 +84,35 @@ def make_record(
         return record
     except InputError as error:  # `located` would cost a tenth of the time that a short record takes
         raise InputError(f"{record_place(name, number)}: {error}") from None
+
+
+def _two_strands(
+    name: str,
+    number: int,
+    letters: str,
+    structure: str | PairTable | None,
+    family: str,
+    style: str,
+    reactivity: Reactivity | None,
+    constraint: str | None,
+) -> Record:
+    if letters.count("&") > 1:
+        raise InputError(f"{record_place(name, number)}: it has {letters.count('&') + 1} strands; the limit is two")
+    first, second = (make_record(name, number, strand) for strand in letters.split("&"))
+    structure = structure.replace("&", "") if isinstance(structure, str) else structure
+    along: dict[str, Any] = {"reactivity": reactivity, "constraint": constraint and constraint.replace("&", "")}
+    joined = make_record(name, number, first.sequence + second.sequence, structure, family=family, style=style, **along)
+    return replace(joined, cut=len(first.sequence), remark=first.remark or second.remark)
+
+
+def with_cut(text: str, cut: int) -> str:
+    """A sequence or structure as it is written."""
+    return f"{text[:cut]}&{text[cut:]}" if cut else text
+
+
+def refuse_two_strands(record: Record) -> None:
+    if record.cut:
+        raise InputError(f"record {record.id!r} has two strands, joined by &, which only fold takes")
 
 
 def try_record(name: str, number: int, *parts: Any, **named_parts: Any) -> Record:

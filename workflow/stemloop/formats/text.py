@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 DAMAGED_DATA: tuple[Any, ...] = (EOFError, zlib.error, igzip_lib.IsalError, lzma.LZMAError)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")  # as grep --color leaves them
+STANDARD_INPUT = Path("/dev/stdin")
 _BYTE_ORDER_MARK = "\ufeff"
 _SAVE_AS_UTF8 = 'save the file as UTF-8 (in Excel, as "CSV UTF-8" or .xlsx)'
 UNDECODED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")

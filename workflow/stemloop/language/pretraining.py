@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from torch.nn import functional
 
 from stemloop.datasets.corpus import Corpus
 from stemloop.formats.alphabet import UNKNOWN
+from stemloop.formats.model_file import ENCODER_FORMAT, Tensors, below, grouped, read_model
 from stemloop.language.batches import NO_TARGET, Batches, Padded
 from stemloop.language.settings import Pretraining
 from stemloop.models.checkpoints import Checkpoint
-from stemloop.models.devices import device_of
+from stemloop.models.devices import device_of, load_weights, weights_of
+from stemloop.models.encoders import load_encoder
 from stemloop.models.encoders.base import PAD
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.training import Schedule, process_rank, train
@@ -46,6 +49,17 @@ class MaskedModel(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.guess = nn.Linear(encoder.width, UNKNOWN + 1)
+
+    def tensors(self) -> Tensors:
+        """For the encoder's file. The guessing layer goes along, so that recovery can be scored on other RNAs later."""
+        return weights_of(self.encoder) | grouped({"guess": weights_of(self.guess)})
+
+    @classmethod
+    def load(cls, path: Path) -> "MaskedModel":
+        encoder = load_encoder(path)
+        assert isinstance(encoder, OwnEncoder)
+        load_weights((model := cls(encoder)).guess, below(read_model(path, ENCODER_FORMAT)[1], "guess"))
+        return model
 
     @property
     def batches(self) -> Batches:

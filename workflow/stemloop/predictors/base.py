@@ -26,6 +26,7 @@ class Query:
     constraint: Constraint | None = None  # its forced pairs are nested and canonical
     domain: "Domain | None" = None  # if it is all of a known family's domain
     probe: str = "shape"  # what the reactivities measure: "shape" or "dms"
+    cut: int = 0  # of two strands, the length of the first
 
     def window(self, start: int, stop: int) -> "Query":
         return Query(
@@ -51,6 +52,8 @@ class Ensemble:
     pairs: PairProbabilities
     samples: NDArray[np.int32]  # one pair table a row
     families: tuple[str, ...] = ()  # without a model, whose profiles fit it, window by window; "" where none did
+    with_quadruplexes: str = ""  # if they were allowed, the structure in ViennaRNA's notation; no pair table holds them
+    binding_energy: float = float("nan")  # of two strands
 
 
 class Predictor(Protocol):

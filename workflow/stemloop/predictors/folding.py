@@ -3,17 +3,18 @@
 import logging
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import encode
-from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable
-from stemloop.formats.records import Reactivity, Record
+from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable, parse_structure
+from stemloop.formats.records import Reactivity, Record, with_cut
 from stemloop.predictors.base import Ensemble, FamilyPredictor, Query
 from stemloop.predictors.domains import predict_with_domains
+from stemloop.predictors.folded import Folded
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import MemberProbabilities
 from stemloop.predictors.probing import agreement, normalised
@@ -21,8 +22,7 @@ from stemloop.predictors.settings import FoldSettings
 from stemloop.predictors.windows import predict_in_windows
 from stemloop.runtime.errors import InputError, located
 from stemloop.structure.decoders import Decoder, mea
-from stemloop.structure.ensembles import conformations, psdi
-from stemloop.structure.pairs import formable_part, to_dotbrackets
+from stemloop.structure.pairs import formable_part, to_dotbracket
 from stemloop.structure.probabilities import PairProbabilities
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MAX_LENGTH = 5_000_000
+MAX_UNWINDOWED = 10_000  # bases of a circle, of two strands, or with G-quadruplexes
 MAX_SAMPLED_BASES = 500_000_000
 
 
@@ -43,48 +44,21 @@ def chosen_decoder(settings: FoldSettings, default: Decoder) -> Decoder:
     return replace(default, **{key: value for key, value in chosen.items() if value is not None})
 
 
-@dataclass(frozen=True)
-class Folded:
-    """One folded RNA. Structures are dot-bracket text, and the arrays have one value a base."""
-
-    id: str
-    sequence: str
-    structure: str
-    samples: list[str]
-    pairs: PairProbabilities
-    base_confidence: NDArray[np.float64]
-    base_entropy: NDArray[np.float64]
-    psdi: float
-    supported_by: str  # the names of its families, "none", or "" from a method that knows no families
-    families: "list[Hit]"  # where each lies, in order of place
-    reactivity: Reactivity | None  # as it was given
-    probing_agreement: float  # of the structure with the reactivities, as an AUROC; NaN without them
-
-    @property
-    def confidence(self) -> float:
-        return float(self.base_confidence.mean())
-
-    @property
-    def pair_confidence(self) -> float:
-        """The mean probability of the predicted pairs: the share expected to be right. NaN if there is none."""
-        is_paired = np.frombuffer(self.structure.encode(), np.uint8) != ord(".")
-        return float(self.base_confidence[is_paired].mean()) if is_paired.any() else float("nan")
-
-    @property
-    def entropy(self) -> float:
-        return float(self.base_entropy.mean())
-
-    @property
-    def conformations(self) -> list[tuple[str, float]]:
-        return conformations(self.samples)
-
-
 def check_size(record: Record, samples: int) -> None:
     length = len(record.sequence)
     if length > MAX_LENGTH:
         raise InputError(f"record {record.id!r} has {length:,} bases; the limit is {MAX_LENGTH:,}")
     if length * samples > MAX_SAMPLED_BASES:
         raise InputError(f"record {record.id!r} is long enough for at most {MAX_SAMPLED_BASES // length} samples")
+
+
+def is_unwindowed(record: Record, settings: FoldSettings) -> bool:
+    """Whether it must be folded in one piece. Raises an InputError if it is too long for that."""
+    is_whole = bool(record.cut or settings.circular or settings.g_quadruplexes)
+    if is_whole and (length := len(record.sequence)) > MAX_UNWINDOWED:
+        limit = f"the limit for two strands, circles and G-quadruplexes is {MAX_UNWINDOWED:,}"
+        raise InputError(f"record {record.id!r} has {length:,} bases; {limit}")
+    return is_whole
 
 
 def _usable_reactivity(record: Record, settings: FoldSettings) -> Reactivity | None:
@@ -128,17 +102,19 @@ def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.
 class StructurePredictor:
     """Folds records under one set of settings."""
 
-    def __init__(self, settings: FoldSettings) -> None:
+    def __init__(self, settings: FoldSettings, two_strands: bool = False) -> None:
         self.settings = settings
-        self.predictor = load_predictor(
-            settings.method, settings.model, settings.families, settings.style, settings.device
-        )
+        self.predictor = load_predictor(settings, two_strands)
         self._by_families = self.predictor if isinstance(self.predictor, FamilyPredictor) else None
         self.decoder = chosen_decoder(settings, self.predictor.decoder)
 
+    def _window(self, record: Record) -> int:
+        return len(record.sequence) if is_unwindowed(record, self.settings) else self.settings.window
+
     def query_of(self, record: Record) -> Query:
-        constraint = record.constraint and _within_reach(record.constraint, record.sequence, self.settings.window)
-        return Query(record.sequence, _usable_reactivity(record, self.settings), constraint, probe=self.settings.probe)
+        constraint = record.constraint and _within_reach(record.constraint, record.sequence, self._window(record))
+        reactivity = _usable_reactivity(record, self.settings)
+        return Query(record.sequence, reactivity, constraint, probe=self.settings.probe, cut=record.cut)
 
     def families_in(self, query: Query) -> "list[Hit]":
         return self._by_families.locate(query)[0] if self._by_families else []
@@ -148,16 +124,16 @@ class StructurePredictor:
     ) -> list[Folded]:
         """`advance` is told of the bases finished."""
         settings, predictor = self.settings, self.predictor
-        constraints, hits, ensembles, gathered = [], [], {}, {}
+        queries, hits, ensembles, gathered = [], [], {}, {}
         for number, record in enumerate(records):
             with located(f"record {record.id!r}"):
                 length = len(record.sequence)
                 query = self.query_of(record)
                 # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
                 seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-                how = settings.window, settings.samples, seed, advance
+                how = self._window(record), settings.samples, seed, advance
                 found, domains = self._by_families.locate(query) if self._by_families else ([], [])
-                constraints.append(query.constraint)
+                queries.append(query)
                 hits.append(found)
                 is_one_piece = domains[0].stop - domains[0].start == length if domains else length <= settings.window
                 if self._by_families and is_one_piece:
@@ -171,33 +147,41 @@ class StructurePredictor:
         if self._by_families and gathered:
             concluded = self._by_families.conclude([*gathered.values()], settings.samples)
             ensembles.update(zip(gathered, concluded, strict=True))
-        return [self.decode(record, constraints[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
+        return [self.decode(record, queries[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
 
-    def decode(self, record: Record, constraint: Constraint | None, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
+    def decode(self, record: Record, query: Query, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
+        settings, pairs, constraint, open_stretches = self.settings, ensemble.pairs, query.constraint, None
         with located(f"record {record.id!r}"):
-            pairs = ensemble.pairs
-            structures = np.vstack([self.decoder(pairs, constraint), ensemble.samples])
+            marked = ensemble.with_quadruplexes
+            predicted = parse_structure(marked) if marked else self.decoder(pairs, constraint)
+            structures = np.vstack([predicted, ensemble.samples])
             if record.constraint is not None and constraint is not None:
                 _pair_stranded_bases(structures[1:], pairs, constraint)
                 pairs = _impose(record.constraint.forced, pairs, structures)
-            structure, *samples = to_dotbrackets(structures)
-        confidence, diversity = pairs.confidence(structures[0]), psdi(structures[1:])
+            structure = to_dotbracket(structures[0])
+            if marked:
+                structure = "".join(mark if mark in "+~" else own for mark, own in zip(marked, structure, strict=True))
+            if settings.accessibility:
+                from stemloop.predictors.thermodynamics import accessibility
+
+                open_stretches = accessibility(replace(query, constraint=record.constraint), settings)
         names = [*(str(hit.family) for hit in hits), *filter(None, ensemble.families)]
-        support = "; ".join(dict.fromkeys(names)) or "none" * bool(ensemble.families)
         fit = float("nan")
         if record.reactivity is not None:
-            fit = agreement(encode(record.sequence), record.reactivity, self.settings.probe, structures[0])
+            fit = agreement(encode(record.sequence), record.reactivity, settings.probe, structures[0])
         return Folded(
-            record.id,
-            record.sequence,
-            structure,
-            samples,
-            pairs,
-            confidence,
-            pairs.entropy(),
-            diversity,
-            support,
-            hits,
-            record.reactivity,
-            fit,
+            id=record.id,
+            sequence=with_cut(record.sequence, record.cut),
+            structure=with_cut(structure, record.cut),
+            partners=structures[0],
+            sampled_partners=structures[1:],
+            pairs=pairs,
+            supported_by="; ".join(dict.fromkeys(names)) or "none" * bool(ensemble.families),
+            families=hits,
+            reactivity=record.reactivity,
+            probing_agreement=fit,
+            method=self.predictor.method,
+            conditions=settings,
+            binding_energy=ensemble.binding_energy,
+            accessibility=open_stretches,
         )

@@ -1,6 +1,5 @@
 """Finding the predictor that a method or a model file stands for. Each imports only the libraries that it needs."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from stemloop.formats.model_file import LOOP_FORMAT, TVAE_FORMAT, read_model
 from stemloop.paths import BUNDLED_MODELS
 from stemloop.predictors.base import Predictor
+from stemloop.predictors.settings import FoldSettings
 from stemloop.runtime.errors import InputError
 from stemloop.structure.decoders import Decoder
 
@@ -74,16 +74,22 @@ def describe_predictor(method: str, model: str | Path | None) -> tuple[str, Deco
     return "loop" if description["format"] == LOOP_FORMAT else "tvae", Decoder(**description["decoder"])
 
 
-def load_predictor(method: str, model: str | None, families: Sequence[str], style: str, device: str) -> Predictor:
+def load_predictor(settings: FoldSettings, two_strands: bool = False) -> Predictor:
+    method, model, families, device = (
+        settings.method_for(two_strands),
+        settings.model,
+        settings.families,
+        settings.device,
+    )
     if method == "vienna":
         if model or families or device == "gpu":
             raise InputError("the vienna method takes no model, no families and no GPU")
         from stemloop.predictors.vienna import Vienna
 
-        return Vienna()
+        return Vienna(settings)
     path, sources = _model_path(method, model), tuple(map(Path, families))
     if missing := next((file for file in (path, *sources) if not file.exists()), None):
         raise InputError(f"{missing}: no such file")
     return _prepared(
-        path.resolve(), sources, style, device, tuple(file.stat().st_mtime_ns for file in (path, *sources))
+        path.resolve(), sources, settings.style, device, tuple(file.stat().st_mtime_ns for file in (path, *sources))
     )

@@ -37,8 +37,8 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_output(parser: argparse.ArgumentParser, metavar: str, text: str) -> None:
-    parser.add_argument("--out", "-o", type=Path, required=True, metavar=metavar, help=text)
+def add_output(parser: argparse.ArgumentParser, metavar: str, text: str, required: bool = True) -> None:
+    parser.add_argument("--out", "-o", type=Path, required=required, metavar=metavar, help=text)
     cores = "Cores to use. (default: all)"
     parser.add_argument("--threads", type=positive, default=available_cores(), metavar="N", help=cores)
 
@@ -48,11 +48,13 @@ def section_options(arguments: argparse.Namespace, section: str, kind: type[Opti
     return resolve_options(section, kind, {key: value for key, value in vars(arguments).items() if key in keys})
 
 
-def add_job(commands: Any, section: str, summary: str, example: str, inputs: str = "inputs") -> argparse.ArgumentParser:
-    """A command that runs a section on some input files, and writes a folder."""
+def add_job(
+    commands: Any, section: str, summary: str, example: str, inputs: str = "inputs", without_out: str = ""
+) -> argparse.ArgumentParser:
+    """A command that runs a section on some input files, and writes a folder. `without_out` makes that optional."""
     rules = schema(section)
     epilog = f"example: stemloop {section} {example}"
     parser = commands.add_parser(section, help=summary, description=rules["description"], epilog=epilog)
     parser.add_argument(inputs, nargs="+", metavar=inputs.upper(), help=rules["properties"][inputs]["description"])
-    add_output(parser, "DIR", "Folder for the results.")
+    add_output(parser, "DIR", f"Folder for the results. {without_out}", required=not without_out)
     return parser

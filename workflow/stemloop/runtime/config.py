@@ -189,7 +189,7 @@ def call_keywords(keywords: Mapping[str, Any], known: Collection[str]) -> Yaml:
     given = dict(keywords)
     if isinstance(given.get("model"), os.PathLike):
         given["model"] = os.fspath(given["model"])
-    for key in given.keys() & {"families", "search"}:
+    for key in given.keys() & {"families", "search", "variants"}:
         is_one = isinstance(given[key], str) or not isinstance(given[key], Iterable)
         given[key] = [str(path) for path in ([given[key]] if is_one else given[key]) if path is not None]
     return given

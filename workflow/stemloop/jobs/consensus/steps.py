@@ -14,7 +14,7 @@ from stemloop.jobs.consensus.files import ConsensusFiles
 from stemloop.jobs.consensus.options import ConsensusOptions, InputOptions
 from stemloop.jobs.consensus.search import fold_with_relatives
 from stemloop.jobs.consensus.views import MOST_CELLS, cells_of, view_of
-from stemloop.jobs.fold.tables import COLUMNS, structure_row
+from stemloop.jobs.fold.tables import COLUMNS, lines_in
 from stemloop.runtime.provenance import write_run_record
 from stemloop.runtime.stored import store
 
@@ -66,13 +66,14 @@ def fold_inputs(files: ConsensusFiles, views: Path, options: InputOptions, threa
     set_rows, pair_rows, shown, cells = [], list[tuple[object, ...]](), [], 0
     left_out, single = list[str](), list[str]()
     with files.structures.open("w", encoding="utf-8", newline="") as structures:
-        structures.write("\t".join([*COLUMNS["structures.tsv"], "family", "left_out"]) + "\n")
+        structures.write("\t".join([*COLUMNS["structures"].split(), "family", "left_out"]) + "\n")
         for stem, folded in zip(
             file_names(rnas.name for rnas in sets), fold_with_relatives(sets, options, threads), strict=True
         ):
             name, alignment = text_cell(folded.name), files.alignments / f"{stem}.sto"
             structures.writelines(
-                f"{structure_row(rna)}\t{name}\t{folded.left_out.get(rna.id, '')}\n" for rna in folded.members
+                f"{lines_in('structures', rna)[:-1]}\t{name}\t{folded.left_out.get(rna.id, '')}\n"
+                for rna in folded.members
             )
             alignment.write_text(format_alignment(folded.name, folded.alignment, folded.structure), encoding="utf-8")
             set_rows.append(_set_row(folded, alignment))

@@ -23,6 +23,15 @@ def add_commands(commands: Any) -> None:
         "write a language model's features of RNAs",
         "rnas.fasta --out embedded --features bases matrix",
     )
-    keys = {"encoder": "E", "features": "F", "long_rnas": "HOW", "valid": "PATH", "device": "D", "seed": "N"}
+    keys = {
+        "encoder": "E",
+        "features": "F",
+        "neighbours": "N",
+        "map": "",
+        "long_rnas": "HOW",
+        "valid": "PATH",
+        "device": "D",
+        "seed": "N",
+    }
     add_config_keys(parser, "embed", keys)
     parser.set_defaults(run=_run)

@@ -11,6 +11,7 @@ OPTIONAL_FEATURES = {"bases": "bases.npy", "matrix": "matrix.npz"}
 @dataclass(frozen=True)
 class FeatureFiles(Files):
     rnas: Path = Path("rnas.tsv")
+    neighbours: Path = Path("neighbours.tsv")
     homology: Path = Path("homology.tsv")
     classification_array: Path = Path("classification.npy")
     classification_table: Path = Path("classification.tsv")

@@ -13,6 +13,8 @@ class EncoderInputs:
 @dataclass(frozen=True)
 class FeatureOptions(EncoderInputs):
     features: list[str]
+    neighbours: int
+    map: bool
     long_rnas: str
     seed: int
 

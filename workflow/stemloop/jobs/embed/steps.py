@@ -79,9 +79,10 @@ def write_features(
     ):
         np.save(array, features)
         write_frame(rnas[["id"]].join(pd.DataFrame(features).add_prefix("f")), table)
-    x, y = _map(by_rna["mean"], options.seed).T
+    x, y = (_map(by_rna["mean"], options.seed) if options.map else np.full((len(records), 2), np.nan)).T
     rnas = rnas.assign(length=lengths, start=np.cumsum(covered) - covered, stop=np.cumsum(covered), x=x, y=y)
     write_frame(rnas, files.rnas)
+    files.neighbours.touch()
     write_frame(_homology(records, by_rna, options.seed), files.homology)
     facts = {"width": encoder.width, "long": int((lengths > encoder.max_length).sum()), "rnas": len(records)}
     write_run_record(record, "embed", options, ("numpy", "torch", "scikit-learn"), None, **facts)

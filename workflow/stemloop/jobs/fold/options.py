@@ -18,7 +18,19 @@ class ShardOptions(FoldSettings):
 
 
 @dataclass(frozen=True)
-class FoldOptions(ShardOptions, FoldInputs):
+class ChangeOptions(FoldSettings):
+    variants: list[str]
+    variant_tables: list[str]
+    rank_variants: bool
+    other_reactivities: list[str]
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.variants or self.variant_tables or self.other_reactivities)
+
+
+@dataclass(frozen=True)
+class FoldOptions(ShardOptions, ChangeOptions, FoldInputs):
     export: list[str]
     report: bool
     shard_bases: int

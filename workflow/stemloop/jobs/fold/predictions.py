@@ -5,19 +5,19 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from stemloop.formats.dotbracket import PairTable, parse_structure
+from stemloop.formats.dotbracket import PairTable
 from stemloop.formats.records import Record, length_of
 from stemloop.jobs.fold.options import FoldOptions
 from stemloop.predictors.many import fold_records
 from stemloop.predictors.outside import read_predictions
-from stemloop.runtime.config import resolve_options, schema
+from stemloop.runtime.config import resolve_options
 from stemloop.runtime.parallel import batches, ordered_map
 from stemloop.structure.decoders import gha, mea
 from stemloop.structure.probabilities import PairProbabilities
 
 
 def _is_ours(source: str) -> bool:
-    return source in schema("fold")["properties"]["method"]["enum"] or source.endswith(".safetensors")
+    return source in ("tvae", "loop", "vienna") or source.endswith(".safetensors")
 
 
 def _fold(source: str, records: Sequence[Record], threads: int, field: str) -> list[Any]:
@@ -60,5 +60,5 @@ def structures(source: str, records: Sequence[Record], threads: int) -> Sequence
         parts = ordered_map(_mfe_structures, list(batches(records, length_of, 4000)), threads)
         return [structure for part in parts for structure in part]
     if _is_ours(source):
-        return [*map(parse_structure, _fold(source, records, threads, "structure"))]
+        return _fold(source, records, threads, "partners")
     return [None if pairs is None else _as_structure(pairs) for pairs in read_predictions(Path(source), records)]

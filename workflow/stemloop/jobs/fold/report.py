@@ -23,7 +23,14 @@ def _number(cell: str) -> float | None:
     return float(cell) if cell else None
 
 
-def write_report(report: Path, record: Path, tables: FoldTables) -> None:
+def write_report(
+    report: Path,
+    record: Path,
+    tables: FoldTables,
+    accessibility: Path | None = None,
+    variants: Path | None = None,
+    variant_bases: Path | None = None,
+) -> None:
     rows: list[dict[str, str]] = []
     count = total_bases = shown_bases = 0
     for count, row in enumerate(read_result_rows(tables.structures), 1):

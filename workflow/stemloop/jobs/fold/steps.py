@@ -3,14 +3,15 @@
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from stemloop.formats.evidence import add_constraints, add_reactivities
-from stemloop.formats.reader import read_records
 from stemloop.formats.records import Record, length_of
-from stemloop.jobs.fold.files import FoldTables
+from stemloop.formats.tables import read_result_rows
+from stemloop.jobs.fold.files import ACCESSIBILITY, FoldTables
+from stemloop.jobs.fold.inputs import announce_method, read_inputs
 from stemloop.jobs.fold.options import FoldInputs, FoldOptions, ShardOptions
 from stemloop.jobs.fold.tables import format_rows, write_tables
-from stemloop.predictors.folding import check_size, chosen_decoder
+from stemloop.predictors.folding import chosen_decoder
 from stemloop.predictors.loading import describe_predictor
 from stemloop.predictors.many import fold_records
 from stemloop.runtime.parallel import batches
@@ -19,11 +20,7 @@ from stemloop.runtime.stored import restore_list, store
 
 
 def split_inputs(shards: Path, options: FoldInputs, shard_bases: int) -> None:
-    records = read_records(map(Path, options.inputs))
-    add_reactivities(records, map(Path, options.reactivities))
-    add_constraints(records, map(Path, options.constraints))
-    for record in records:
-        check_size(record, 0)
+    records = read_inputs(options)
     shards.mkdir(parents=True)
     for number, shard in enumerate(batches(records, length_of, shard_bases)):
         store(shard, shards / f"{number:06d}.pickle")
@@ -31,11 +28,19 @@ def split_inputs(shards: Path, options: FoldInputs, shard_bases: int) -> None:
 
 def fold_shard(shard: Path, folder: Path, options: ShardOptions, threads: int) -> None:
     folder.mkdir(parents=True)
-    finish = partial(format_rows, min_probability=options.min_probability)
-    write_tables(FoldTables.within(folder), fold_records(restore_list(shard, Record), options, threads, finish))
+    records, paths = (
+        restore_list(shard, Record),
+        FoldTables.within(folder).named() | {"accessibility": folder / ACCESSIBILITY},
+    )
+    announce_method(records, options)
+    finish = partial(format_rows, tables=[*paths], min_probability=options.min_probability)
+    write_tables(paths, fold_records(records, options, threads, finish))
 
 
-def record_run(record: Path, options: FoldOptions) -> None:
-    method, own_decoder = describe_predictor(options.method, options.model)
+def record_run(binding: Path, structures: Path, record: Path, options: FoldOptions) -> None:
+    """`method` is that of the single strands, if there are any."""
+    duplexes, rnas = (sum(1 for _ in read_result_rows(table)) for table in (binding, structures))
+    method, own_decoder = describe_predictor(options.method_for(duplexes == rnas), options.model)
     decoder = asdict(chosen_decoder(options, own_decoder))
-    write_run_record(record, "fold", options, ("numpy", "numba", "torch", "ViennaRNA"), method=method, decoder=decoder)
+    facts: dict[str, Any] = {"method": method, "decoder": decoder, "conditions": options.unusual, "duplexes": duplexes}
+    write_run_record(record, "fold", options, ("numpy", "numba", "torch", "ViennaRNA"), **facts)

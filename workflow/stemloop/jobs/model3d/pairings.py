@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from stemloop.comparative.folding import fold_set
 from stemloop.comparative.sets import RnaSet
 from stemloop.formats.alphabet import encode
-from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.records import Record
 from stemloop.jobs.consensus.options import ConsensusOptions
 from stemloop.jobs.fold.options import FoldOptions
-from stemloop.predictors.folding import Folded
+from stemloop.predictors.folded import Folded
 from stemloop.predictors.many import fold_records
 from stemloop.predictors.muses import MemberProbabilities
 from stemloop.runtime.config import resolve_options
@@ -21,7 +20,7 @@ _CONSENSUS_PHI = -0.7
 
 
 def _as_pairing(folded: Folded) -> Pairing:
-    return Pairing(encode(folded.sequence), parse_structure(folded.structure), folded.pairs)
+    return Pairing(encode(folded.sequence), folded.partners, folded.pairs)
 
 
 def predicted_pairings(records: Sequence[Record], model: str | None, threads: int) -> list[Pairing]:

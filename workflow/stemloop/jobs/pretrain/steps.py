@@ -14,7 +14,6 @@ from stemloop.jobs.pretrain.files import PretrainTables
 from stemloop.jobs.pretrain.options import PretrainOptions
 from stemloop.language.pretraining import MaskedModel, pretrain, recovery
 from stemloop.models.checkpoints import Checkpoint
-from stemloop.models.devices import weights_of
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.training import process_rank
 from stemloop.paths import LOOP_MODEL
@@ -58,7 +57,7 @@ def fit_in_process(
             "batch": options.batch,
         }
         description = {"encoder": model.encoder.description, "notes": notes}
-        write_model(encoder, ENCODER_FORMAT, description, weights_of(model.encoder))
+        write_model(encoder, ENCODER_FORMAT, description, model.tensors())
         write_frame(pd.DataFrame(history, columns=["step", "training", "validation"]), tables.curves)
         write_frame(pd.DataFrame(recovery(model, valid)), tables.recovery)
         weights = sum(parameter.numel() for parameter in model.encoder.parameters())

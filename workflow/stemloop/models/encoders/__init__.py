@@ -31,5 +31,8 @@ def load_encoder(source: str | Path) -> Encoder:
     if path.suffix.lower() in (".pth", ".pt"):
         return RnaFm.load(path).eval()
     description, tensors = read_model(path, ENCODER_FORMAT)
-    load_weights(encoder := new_encoder(description["encoder"]), tensors)
+    load_weights(
+        encoder := new_encoder(description["encoder"]),
+        {name: own for name, own in tensors.items() if not name.startswith("guess/")},
+    )
     return encoder
