@@ -14,6 +14,7 @@ import stemloop
 from helpers import CLOVERLEAF, REPOSITORY, TRNA
 from stemloop.comparative.network import load_network
 from stemloop.formats.alphabet import encode
+from stemloop.formats.coordinates import read_chains
 from stemloop.formats.dotbracket import parse_structure
 from stemloop.formats.model_file import VERSIONS
 from stemloop.models.encoders import load_encoder
@@ -22,6 +23,7 @@ from stemloop.predictors.base import Query
 from stemloop.predictors.loading import load_model, load_tvae
 from stemloop.tasks.inputs import Rnas
 from stemloop.tasks.model import TaskModel
+from stemloop.tertiary.library import read_library
 from stemloop.tertiary.pairing import Pairing
 from stemloop.tertiary.predictor import GeometryModel
 
@@ -155,6 +157,14 @@ def test_a_tvae_of_format_4_keeps_its_turner_model_and_its_knots():
 
 def test_a_consensus_network_of_format_1_opens_whole():
     assert sum(weight_norms(load_network(STORED / "consensus-1.safetensors"))) == pytest.approx(155.303, rel=1e-4)
+
+
+def test_a_template_library_of_format_1_opens_whole():
+    (template,), (chain,) = read_library(STORED / "template-1.safetensors"), read_chains([STORED / "hairpin.pdb"])
+    assert (template.id, template.released, template.structure[0]) == ("hairpin_A", "2001-02-03", 23)
+    assert template.bases.tolist() == encode(chain.sequence).tolist()
+    centred = chain.coordinates - np.nanmean(chain.coordinates, axis=(0, 1))
+    assert template.coordinates == pytest.approx(centred, abs=0.011, nan_ok=True)
 
 
 def test_every_version_of_every_model_has_a_stored_file():

@@ -11,4 +11,5 @@ TURNER_MODEL = LOOP_MODEL.with_name("turner.safetensors")  # the Turner energies
 BUNDLED_NETWORKS = {name: ROOT / "resources" / "models" / f"{name}.safetensors" for name in ("encoder", "geometry")}
 BUNDLED_ENCODER = BUNDLED_NETWORKS["encoder"]
 CONSENSUS_NETWORK = LOOP_MODEL.with_name("consensus.safetensors")
+TEMPLATE_LIBRARY = LOOP_MODEL.with_name("templates.safetensors")
 RUN_RECORD = "stemloop-run.json"  # lies in every folder of results

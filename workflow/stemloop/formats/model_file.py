@@ -14,7 +14,9 @@ from stemloop.runtime.errors import InputError
 LOOP_FORMAT, TVAE_FORMAT = "stemloop loop model", "stemloop tvae model"
 ENCODER_FORMAT, TASK_FORMAT, GEOMETRY_FORMAT = "stemloop encoder", "stemloop task model", "stemloop geometry network"
 CONSENSUS_FORMAT = "stemloop consensus network"
+TEMPLATES_FORMAT = "stemloop template library"
 VERSIONS = {LOOP_FORMAT: 2, TVAE_FORMAT: 4, ENCODER_FORMAT: 2, TASK_FORMAT: 1, GEOMETRY_FORMAT: 1, CONSENSUS_FORMAT: 1}
+VERSIONS[TEMPLATES_FORMAT] = 1
 # For a format and version, the keys that the next version added, with the values that keep a model as it was.
 _ADDED_AFTER: dict[tuple[str, int], dict[str, Any]] = {
     (LOOP_FORMAT, 1): {},

@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import date
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -133,6 +134,8 @@ def _complete(value: Any, rule: Yaml, place: str) -> Any:
     if isinstance(value, str):
         value = next((choice for choice in rule.get("enum", []) if str(choice).lower() == value.lower()), value)
         value = _from_text(value, types) if "string" not in types else value
+    if isinstance(value, date):  # as YAML reads 2021-01-01
+        return value.isoformat()
     if isinstance(value, float):
         if not math.isfinite(value):
             raise InputError(f"{place}: {value} is not a usable number")
