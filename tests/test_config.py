@@ -38,7 +38,7 @@ def test_spellings_of_a_value_agree():
         ({"tasks": {"../x": {"train": "a"}}}, "'../x' names a folder"),
         ({"tasks": {"t": {"kind": "site"}}}, "tasks.t.train: is required"),
         ({"tasks": {"t": {"trian": "a"}}}, "tasks.t: unknown key 'trian'"),
-        ({"fold": {"inputs": "a", "temperature": 20}}, "unknown key 'temperature'; the keys are inputs, method"),
+        ({"fold": {"inputs": "a", "colour": 20}}, "unknown key 'colour'; the keys are inputs, method"),
         ({"fold": {"inputs": ".", "model": "fold"}}, "fold.model: the section 'fold' cannot take its own results"),
         ({"fold": {"inputs": ".", "model": "train"}, "train": {"data": "fold"}}, "wait for each other's results"),
         ({"seed": 1}, "no section to run"),

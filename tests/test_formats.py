@@ -100,7 +100,7 @@ def test_the_consensus_is_projected_onto_each_member(write):
         (">a\nGGGAAACCC\n((((..)))\n", "record 'a': unbalanced"),
         (">a\nGGGAAACCC\n((....)))\n", "record 'a': unbalanced"),
         (">a\nGGGAAACCC\n((...))\n", "covers 7 positions but the sequence has 9"),
-        (">a\nGGG&CCC\n", "'&' at position 4"),
+        (">a\nGGG%CCC\n", "'%' at position 4"),
         (textwrap.fill(TRNA, 60), "wrapped at 60"),
         ("id,rna letters,x\na,ACGU,1\n", "no column named 'sequence'"),
         ("id,sequence\na,ACGU\nb,\n", "line 3: record 'b': it has no sequence"),

@@ -4,6 +4,6 @@ pretrain:
   valid: results/training/encoder/valid.tsv.gz
   width: 128
   heads: 4
-  batch: 256
-  steps: 3000
-  validate_every: 1000
+  batch: 64
+  steps: 1500
+  validate_every: 300

@@ -37,6 +37,7 @@ _NAMES = (
     "structure",
     "original_structure",
     "variant",
+    "neighbour",
 )
 
 

@@ -1,4 +1,4 @@
-"""What an encoder tells of homology and structure without any training for it."""
+"""How well an encoder's features tell families apart, and the structures that its attention holds."""
 
 from collections.abc import Sequence
 
@@ -13,25 +13,29 @@ from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import PairProbabilities
 
 THRESHOLDS = np.arange(1, 1000) / 1000  # of attention, above which two bases may pair
-_PAIRS = 100_000  # random pairs of RNAs of each kind
+_PAIRS = 100_000  # of each kind, at most
 _GRID = 300  # points at which a density is estimated
 
 
+def _ordered_pairs(counts: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """RNA k has `counts[k]` later partners. For all the pairs, or a sample: the RNA, and which of its partners."""
+    ends = np.cumsum(counts)
+    numbers = rng.choice(ends[-1], min(ends[-1], _PAIRS), replace=False)
+    first = np.searchsorted(ends, numbers, "right")
+    return first, numbers - (ends - counts)[first]
+
+
 def family_pairs(families: Sequence[str], seed: int) -> tuple[NDArray, NDArray] | None:
-    """[2, pair] twice: random pairs of RNAs of one family, and of two. None if either kind does not exist."""
+    """[2, pair] twice: distinct pairs of RNAs of one family, and of two. None if either kind does not exist."""
     named = np.flatnonzero([bool(family) for family in families])
     _, numbers, sizes = np.unique(np.array(families)[named], return_inverse=True, return_counts=True)
     if len(sizes) < 2 or sizes.max() < 2:
         return None
-    order = np.argsort(numbers, kind="stable")
-    rng = np.random.default_rng(seed)
-    size = sizes[numbers[order]]
-    start = (np.cumsum(sizes) - sizes)[numbers[order]]
-    first = rng.choice(np.flatnonzero(size > 1), _PAIRS)
-    relative = start[first] + (first - start[first] + rng.integers(1, size[first])) % size[first]
-    other = rng.integers(len(order), size=_PAIRS)
-    unrelated = (start[other] + rng.integers(size[other], len(order))) % len(order)
-    return named[order[np.array([first, relative])]], named[order[np.array([other, unrelated])]]
+    order, rng = named[np.argsort(numbers, kind="stable")], np.random.default_rng(seed)
+    stop = np.repeat(np.cumsum(sizes), sizes)  # of each one's family
+    first, relative = _ordered_pairs(stop - np.arange(len(order)) - 1, rng)
+    other, unrelated = _ordered_pairs(len(order) - stop, rng)
+    return order[np.array([first, first + 1 + relative])], order[np.array([other, stop[other] + unrelated])]
 
 
 def similarity_densities(features: NDArray, pairs: Sequence[NDArray]) -> tuple[NDArray, NDArray]:
@@ -43,7 +47,7 @@ def similarity_densities(features: NDArray, pairs: Sequence[NDArray]) -> tuple[N
         np.concatenate([(unit[a] * unit[b]).sum(axis=1, dtype=np.float64) for a, b in np.array_split(ends, 20, axis=1)])
         for ends in pairs
     ]
-    low, high = np.min(cosines), np.max(cosines)
+    low, high = min(map(np.min, cosines)), max(map(np.max, cosines))
     edges = np.linspace(low - (margin := 0.05 * (high - low) + 1e-6), high + margin, _GRID + 1)
     step = edges[1] - edges[0]
     densities = [

@@ -26,6 +26,6 @@ def embed(
     options = resolve_options(
         "embed", EmbedOptions, {"encoder": os.fspath(encoder), "long_rnas": long_rnas, "device": device}
     )
-    loaded = ready_encoder(options.encoder, options.device, threads)
+    loaded = ready_encoder(options.encoder, options.device)
     choose_maps = matrix_feature(loaded) if matrix else None
-    return list(embed_records(loaded, as_records(sequences), options.long_rnas, choose_maps))
+    return list(embed_records(loaded, as_records(sequences), options.long_rnas, choose_maps, threads))

@@ -34,7 +34,13 @@ class EmbedJob(CommandJob[EmbedOptions]):
             )
         steps["report"] = Step(
             "jobs.embed.report:write_report",
-            inputs={"record": folders.record, "rnas": files.rnas, "homology": files.homology, **zero_shot},
+            inputs={
+                "record": folders.record,
+                "rnas": files.rnas,
+                "homology": files.homology,
+                "neighbours": files.neighbours,
+                **zero_shot,
+            },
             outputs={"report": folders.report},
         )
         return steps

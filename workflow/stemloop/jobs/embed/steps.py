@@ -15,23 +15,25 @@ from stemloop.formats.records import Record
 from stemloop.jobs.embed.files import FeatureFiles
 from stemloop.jobs.embed.options import FeatureOptions
 from stemloop.language.embedding import embed_records, ready_encoder
+from stemloop.language.neighbours import directions, nearest_rnas, umap_places
 from stemloop.language.zero_shot import family_pairs, overlap_ratio, similarity_densities
 from stemloop.models.encoding import matrix_feature
 from stemloop.runtime.provenance import write_run_record
 
-_MOST_MAPPED = 2000
+
+def _neighbours(rnas: pd.DataFrame, unit: NDArray[np.float32], count: int) -> pd.DataFrame:
+    numbers, similarities = nearest_rnas(unit, count)
+    own, rank = np.indices(numbers.shape).reshape(2, -1)
+    ids, families, others = rnas["id"].to_numpy(), rnas["family"].to_numpy(), numbers.ravel()
+    columns = {"neighbour": ids[others], "similarity": similarities.ravel(), "family": families[others]}
+    return pd.DataFrame({"id": ids[own], "rank": rank + 1, **columns})
 
 
-def _map(features: NDArray, seed: int) -> NDArray[np.float64]:
-    """[RNA, 2]: a t-SNE of the RNAs or of a sample of them, with NaN for the others."""
-    places = np.full((len(features), 2), np.nan)
-    shown = np.sort(np.random.default_rng(seed).permutation(len(features))[:_MOST_MAPPED])
-    if len(np.unique(features[shown], axis=0)) > 3:
-        from sklearn.manifold import TSNE
-
-        method = TSNE(perplexity=min(30, (len(shown) - 1) / 3), max_iter=500, angle=0.7, random_state=seed)
-        places[shown] = method.fit_transform(features[shown])
-    return places
+def _nearest_same_family(rnas: pd.DataFrame, neighbours: pd.DataFrame) -> float | None:
+    """Of the RNAs that have a relative among the inputs, the share whose nearest neighbour is one."""
+    nearest, own = neighbours.loc[neighbours["rank"] == 1, "family"].to_numpy(), rnas["family"]
+    has_relative = (own.duplicated(keep=False) & (own != "")).to_numpy()
+    return float((nearest == own)[has_relative].mean()) if len(nearest) and has_relative.any() else None
 
 
 def _homology(records: Sequence[Record], by_rna: dict[str, NDArray], seed: int) -> pd.DataFrame:
@@ -39,8 +41,12 @@ def _homology(records: Sequence[Record], by_rna: dict[str, NDArray], seed: int) 
     if pairs := family_pairs([record.family for record in records], seed):
         for name, features in by_rna.items():
             grid, densities = similarity_densities(features, pairs)
-            rows += [(name, overlap_ratio(densities), *point) for point in zip(grid, *densities, strict=True)]
-    return pd.DataFrame(rows, columns=["feature", "overlap_ratio", "similarity", "same_family", "other_family"])
+            summary = name, overlap_ratio(densities), *(own.shape[1] for own in pairs)
+            rows += [(*summary, *point) for point in zip(grid, *densities, strict=True)]
+    return pd.DataFrame(
+        rows,
+        columns=["feature", "overlap_ratio", "same_pairs", "other_pairs", "similarity", "same_family", "other_family"],
+    )
 
 
 def write_features(
@@ -53,7 +59,7 @@ def write_features(
 ) -> None:
     """Per-base and matrix features go straight to disk, so memory holds only those of whole RNAs."""
     records = read_records(map(Path, options.inputs))
-    encoder = ready_encoder(options.encoder, options.device, threads)
+    encoder = ready_encoder(options.encoder, options.device)
     lengths = np.array([len(rna.sequence) for rna in records])
     covered = lengths.clip(max=encoder.max_length) if options.long_rnas == "truncate" else lengths
     by_rna = {name: np.empty((len(records), encoder.width), np.float32) for name in ("classification", "mean")}
@@ -64,7 +70,7 @@ def write_features(
         if by_base:
             shape = (int(covered.sum()), encoder.width)
             np.lib.format.write_array_header_1_0(by_base, {"descr": "<f4", "fortran_order": False, "shape": shape})
-        for row, rna in enumerate(embed_records(encoder, records, options.long_rnas, choose_maps)):
+        for row, rna in enumerate(embed_records(encoder, records, options.long_rnas, choose_maps, threads)):
             by_rna["classification"][row], by_rna["mean"][row] = rna.classification, rna.mean
             if by_base:
                 by_base.write(rna.bases.tobytes())
@@ -79,10 +85,14 @@ def write_features(
     ):
         np.save(array, features)
         write_frame(rnas[["id"]].join(pd.DataFrame(features).add_prefix("f")), table)
-    x, y = (_map(by_rna["mean"], options.seed) if options.map else np.full((len(records), 2), np.nan)).T
+    unit = directions(by_rna["mean"])
+    write_frame(neighbours := _neighbours(rnas, unit, options.neighbours), files.neighbours)
+    x, y = (umap_places(unit, options.seed) if options.map else np.full((len(records), 2), np.nan)).T
     rnas = rnas.assign(length=lengths, start=np.cumsum(covered) - covered, stop=np.cumsum(covered), x=x, y=y)
     write_frame(rnas, files.rnas)
-    files.neighbours.touch()
     write_frame(_homology(records, by_rna, options.seed), files.homology)
     facts = {"width": encoder.width, "long": int((lengths > encoder.max_length).sum()), "rnas": len(records)}
-    write_run_record(record, "embed", options, ("numpy", "torch", "scikit-learn"), None, **facts)
+    share = _nearest_same_family(rnas, neighbours)
+    write_run_record(
+        record, "embed", options, ("numpy", "torch", "umap-learn"), None, nearest_same_family=share, **facts
+    )

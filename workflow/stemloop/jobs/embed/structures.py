@@ -17,13 +17,15 @@ from stemloop.structure.pairs import to_dotbracket
 
 
 def write_structures(heads: Path, structures: Path, options: ZeroShotOptions, threads: int) -> None:
-    encoder = ready_encoder(options.encoder, options.device, threads)
+    encoder = ready_encoder(options.encoder, options.device)
     records = read_records(map(Path, options.inputs))
     valid = read_structures([*map(Path, options.valid)])
     if not (valid := [record for record in valid if len(record.sequence) <= encoder.max_length]):
         raise InputError(f"embed.valid: every RNA is longer than the encoder's {encoder.max_length} bases")
     totals = np.zeros(1)
-    for record, rna in zip(valid, embed_records(encoder, valid, "overlapping", lambda maps: maps), strict=True):
+    for record, rna in zip(
+        valid, embed_records(encoder, valid, "overlapping", lambda maps: maps, threads), strict=True
+    ):
         assert rna.maps is not None and record.structure is not None
         totals = totals + [inf_by_threshold(own, encode(record.sequence), record.structure) for own in rna.maps]
     layers, numbers = np.divmod(np.arange(len(totals)), encoder.heads)
@@ -32,7 +34,7 @@ def write_structures(heads: Path, structures: Path, options: ZeroShotOptions, th
     write_frame(table.sort_values("inf", ascending=False, kind="stable"), heads)
 
     head, rows, seen = int(best["inf"].argmax()), [], {record.sequence for record in valid}
-    embedded = embed_records(encoder, records, "overlapping", lambda maps: maps[head : head + 1].clone())
+    embedded = embed_records(encoder, records, "overlapping", lambda maps: maps[head : head + 1].clone(), threads)
     for record, rna in zip(records, embedded, strict=True):
         structure = attention_structure(np.asarray(rna.matrix), encode(record.sequence), best["threshold"][head])
         inf = np.nan
