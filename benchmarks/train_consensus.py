@@ -9,20 +9,27 @@ set_up_process()
 
 import pickle  # noqa: E402
 import zlib  # noqa: E402
-from dataclasses import replace  # noqa: E402
+from dataclasses import (
+    asdict,
+    replace,
+)
 
 import numpy as np  # noqa: E402
 import torch  # noqa: E402
 
 from library_data import held_out, is_microrna  # noqa: E402
 from stemloop.comparative.members import Member  # noqa: E402
-from stemloop.comparative.network import new_network, save_network  # noqa: E402
+from stemloop.comparative.network import FEATURES  # noqa: E402
 from stemloop.comparative.rounds import Rounds  # noqa: E402
 from stemloop.comparative.selection import identities  # noqa: E402
 from stemloop.formats.dotbracket import restrict  # noqa: E402
+from stemloop.formats.model_file import CONSENSUS_FORMAT, write_model  # noqa: E402
 from stemloop.jobs.train.options import TrainOptions  # noqa: E402
 from stemloop.models.checkpoints import Checkpoint  # noqa: E402
+from stemloop.models.devices import weights_of  # noqa: E402
+from stemloop.models.scorer import Scorer  # noqa: E402
 from stemloop.models.settings import Architecture  # noqa: E402
+from stemloop.models.tvae import Tvae  # noqa: E402
 from stemloop.paths import LOOP_MODEL  # noqa: E402
 from stemloop.predictors.base import Query  # noqa: E402
 from stemloop.predictors.loading import load_model  # noqa: E402
@@ -122,12 +129,12 @@ print(f"{len(examples):,} examples, and {len(valid):,} to validate on", flush=Tr
 
 options = resolve_options("train", TrainOptions, NETWORK | TRAINING | {"steps": arguments.steps})
 torch.manual_seed(0)
-network = new_network(part(Architecture, options))
+network = Tvae(part(Architecture, options), *FEATURES)
 print(
     fit_network(network, examples, [valid], options, Checkpoint(arguments.out.with_suffix(".checkpoint"), str(options)))
 )
-save_network(network, arguments.out)
-predicted = network_probabilities(network, [example.candidates for example in valid], [False] * len(valid))
+write_model(arguments.out, CONSENSUS_FORMAT, {"architecture": asdict(network.architecture)}, weights_of(network))
+predicted = network_probabilities(Scorer.of(network), [example.candidates for example in valid], [False] * len(valid))
 scores = [
     f1(gha(pairs.capped(), None), example.structure) for (pairs, _), example in zip(predicted, valid, strict=True)
 ]

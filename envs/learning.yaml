@@ -13,6 +13,7 @@ dependencies:
       - jsonschema==4.26.0
       - numba==0.68.1
       - numpy==2.4.6
+      - onnxruntime==1.32.0
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pooch==1.9.0

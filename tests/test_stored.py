@@ -156,7 +156,9 @@ def test_a_tvae_of_format_4_keeps_its_turner_model_and_its_knots():
 
 
 def test_a_consensus_network_of_format_1_opens_whole():
-    assert sum(weight_norms(load_network(STORED / "consensus-1.safetensors"))) == pytest.approx(155.303, rel=1e-4)
+    assert sum(weight_norms(load_network(STORED / "consensus-1.safetensors").module)) == pytest.approx(
+        155.303, rel=1e-4
+    )
 
 
 def test_a_template_library_of_format_1_opens_whole():

@@ -16,17 +16,22 @@ from stemloop.jobs.train.options import TrainOptions
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.muon import Muon
 from stemloop.models.quantisation import dequantised, pruned, quantised
+from stemloop.models.tvae import Batch
 from stemloop.models.tvae_layers import SpanAttention, attention_mask
 from stemloop.paths import BUNDLED_MODELS
 from stemloop.predictors.loading import load_tvae
-from stemloop.predictors.tvae.batches import as_batch, new_network
+from stemloop.predictors.tvae.batches import batch_arrays
 from stemloop.predictors.tvae.examples import as_example
-from stemloop.predictors.tvae.fit import fit_network, validation_losses
+from stemloop.predictors.tvae.fit import fit_network, new_network, validation_losses
 from stemloop.runtime.config import resolve_options
 from stemloop.runtime.errors import InputError
 
 FAMILIES = str(REPOSITORY / "resources/example/families.tsv")
 QUICK = {"data": FAMILIES, "steps": 12, "batch_bases": 300, "validate_every": 4}
+
+
+def as_batch(rnas, is_complete):
+    return Batch.of(batch_arrays(rnas, is_complete))
 
 
 @pytest.fixture(scope="module")

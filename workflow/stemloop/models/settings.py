@@ -33,3 +33,7 @@ class Architecture:
     messages: bool
     crossing: bool
     loss: str  # "softmax" for each base, or "mae" of a sigmoid for each pair
+
+
+EMPTY_PLACE = 5  # between the RNAs of a TVAE's batch; it follows A, C, G, U and any other base
+LETTER_FEATURES = 5 * (EMPTY_PLACE + 1)  # a base and two to each side

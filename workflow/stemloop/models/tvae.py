@@ -5,6 +5,7 @@ to them: it is inferred from the true structure in training, and drawn from its 
 form it is inferred from the sequence, and the decoder alone predicts.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -13,11 +14,9 @@ from torch.nn import functional
 
 from stemloop.models.encoders import Encoder
 from stemloop.models.encoding import encode_rnas
-from stemloop.models.settings import Architecture
+from stemloop.models.settings import EMPTY_PLACE, LETTER_FEATURES, Architecture
 from stemloop.models.tvae_layers import Beliefs, Graph, Layer, attention_mask, with_neighbours
 
-EMPTY_PLACE = 5  # after A, C, G, U and any other base
-LETTER_FEATURES = 5 * (EMPTY_PLACE + 1)  # a base and two to each side
 _LEAST_DECODED = 0.01  # the conditional decoder chooses among pairs that the encoder gives this chance
 _EARLY_LAYER_WEIGHT = 0.15  # in the loss, against 1 for the encoder's final prediction
 
@@ -29,6 +28,12 @@ class Batch(NamedTuple):
     of_pairs: Tensor  # [pair, feature]
     of_rnas: Tensor  # [RNA, feature]
     prior_logits: Tensor  # [pair]: where scores start from
+
+    @classmethod
+    def of(cls, arrays: Sequence, device: torch.device | None = None) -> "Batch":
+        """From the fields of the graph, and then the others."""
+        tensors = [torch.as_tensor(array, device=device) for array in arrays]
+        return cls(Graph(*tensors[: len(Graph._fields)]), *tensors[len(Graph._fields) :])
 
 
 class Encoding(NamedTuple):
@@ -78,6 +83,7 @@ class Tvae(nn.Module):
     ) -> None:
         super().__init__()
         self.architecture = a = architecture
+        self.features = base_features, pair_features, rna_features
         self.embed_bases = _projection(LETTER_FEATURES + base_features + rna_features, a.width)
         self.embed_pairs = _projection(pair_features + rna_features, a.pair_width)
         self.pair_kinds = nn.Embedding.from_pretrained(0.3 * torch.randn(25, a.pair_width), freeze=False)
@@ -229,11 +235,27 @@ class Tvae(nn.Module):
         if not self.architecture.conditional:
             mean, log_variance = self._posterior(bases, batch.graph)
             noise = mean + noise * (log_variance / 2).exp()
-        draws = len(noise)
-        graph = batch.graph.keep_pairs(kept).repeat(len(noise))
+        draws = noise.shape[0]
+        graph = batch.graph.keep_pairs(kept).repeat(draws)
         decoded = self._decode(
             noise.flatten(0, 1), bases.repeat(draws, 1), pairs.repeat(draws, 1), prior_logits.repeat(draws), graph
         )
-        probabilities = noise.new_zeros(draws, len(kept))
-        probabilities[:, kept] = self._probabilities(decoded).view(draws, int(kept.sum()))
-        return probabilities
+        of_kept = self._probabilities(decoded).view(draws, prior_logits.shape[0])
+        return functional.pad(of_kept, (1, 0))[:, kept.long().cumsum(0) * kept]
+
+
+class Prediction(nn.Module):
+    """All that folding asks of a TVAE, as one call on plain tensors, which is what can be exported."""
+
+    def __init__(self, network: Tvae) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, arrays: Sequence[Tensor], noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """[1 + draw, pair]: the prediction, then each draw's. And [pair]: the chance of crossing, if it is known."""
+        network, batch = self.network, Batch.of(arrays, arrays[0].device)
+        encoding = network.encode(batch)
+        rows, crossing = network.predict(batch, encoding)[None], network.predict_crossing(encoding)
+        if noise is not None:
+            rows = torch.cat([rows, network.sample(batch, encoding, noise)])
+        return rows, rows.new_zeros(0) if crossing is None else crossing

@@ -21,14 +21,14 @@ class Graph(NamedTuple):
     outer: Tensor
 
     def keep_pairs(self, kept: Tensor) -> "Graph":
-        renumbered = functional.pad(torch.where(kept, kept.cumsum(0) - 1, kept.sum()), (0, 1), value=int(kept.sum()))
+        renumbered = torch.cat([torch.where(kept, kept.long().cumsum(0) - 1, kept.sum()), kept.sum()[None]])
         return self._replace(
             i=self.i[kept], j=self.j[kept], inner=renumbered[self.inner[kept]], outer=renumbered[self.outer[kept]]
         )
 
     def repeat(self, copies: int) -> "Graph":
-        places = len(self.owner)
-        pairs = len(self.i)
+        places = self.owner.shape[0]
+        pairs = self.i.shape[0]
 
         def shifted(index: Tensor, size: int) -> Tensor:
             return (index + size * torch.arange(copies, device=index.device)[:, None]).flatten()
@@ -36,14 +36,14 @@ class Graph(NamedTuple):
         inner, outer = (
             torch.where(n.repeat(copies) == pairs, copies * pairs, shifted(n, pairs)) for n in (self.inner, self.outer)
         )
-        owner = shifted(self.owner, len(self.lengths))
+        owner = shifted(self.owner, self.lengths.shape[0])
         i = shifted(self.i, places)
         j = shifted(self.j, places)
         return Graph(owner, self.position.repeat(copies), self.lengths.repeat(copies), i, j, inner, outer)
 
     def to_bases(self, of_i: Tensor, of_j: Tensor) -> Tensor:
         """For each place, the sums over its pairs as the 5' base and as the 3' base, side by side."""
-        empty = of_i.new_zeros(len(self.owner), of_i.shape[1])
+        empty = of_i.new_zeros(self.owner.shape[0], of_i.shape[1])
         return torch.cat([empty.index_add(0, self.i, of_i), empty.index_add(0, self.j, of_j)], dim=1)
 
 
@@ -59,7 +59,7 @@ class Beliefs(NamedTuple):
     def of(cls, logits: Tensor, graph: Graph) -> "Beliefs":
         logits = logits.float().clamp(max=_LARGEST_LOGIT)
         odds = logits.exp()
-        unpaired = 1 / odds.new_ones(len(graph.owner)).index_add(0, graph.i, odds).index_add(0, graph.j, odds)
+        unpaired = 1 / odds.new_ones(graph.owner.shape[0]).index_add(0, graph.i, odds).index_add(0, graph.j, odds)
         return cls(logits, odds * unpaired[graph.i], odds * unpaired[graph.j], unpaired)
 
     @torch.no_grad()
@@ -71,20 +71,21 @@ class Beliefs(NamedTuple):
 
 
 def _blocks(values: Tensor, block: int) -> Tensor:
-    return functional.pad(values, (0, 0) * (values.dim() - 1) + (0, -len(values) % block)).unflatten(0, (-1, block))
+    count = (values.shape[0] + block - 1) // block
+    padded = functional.pad(values, (0, 0) * (values.dim() - 1) + (0, count * block - values.shape[0]))
+    return padded.reshape(count, block, *values.shape[1:])
 
 
 def _block_neighbourhoods(values: Tensor, block: int) -> Tensor:
     """[block, 3 * block, ...]: each block of places with the one before and the one after."""
-    blocks = _blocks(values, block)
-    return torch.cat([blocks.roll(1, 0), blocks, blocks.roll(-1, 0)], dim=1)
+    blocks = functional.pad(_blocks(values, block), (0, 0) * values.dim() + (1, 1))
+    return torch.cat([blocks[:-2], blocks[1:-1], blocks[2:]], dim=1)
 
 
 def attention_mask(graph: Graph, span: int, growth: float) -> Tensor:
     """[block, 1, query, key]: 0 where a base may attend, in its own RNA and within min(span, 1 + growth * position)."""
-    block = min(span, int(graph.lengths.max()))
+    block = span if torch.compiler.is_exporting() else min(span, int(graph.lengths.max()))
     keys = _block_neighbourhoods((graph.owner + 1) * (graph.position >= 0), block)
-    keys[0, :block] = keys[-1, -block:] = 0  # these came round from the other end
     reach = _blocks((1 + growth * graph.position).clamp(max=span), block)[:, :, None]
     distance = _offsets(block, keys.device).abs()
     is_seen = (keys[:, block:-block, None] == keys[:, None]) & (distance <= reach) | (distance == 0)
@@ -115,12 +116,12 @@ class SpanAttention(nn.Module):
         attended = functional.scaled_dot_product_attention(
             _blocks(queries, block).transpose(1, 2), keys, values, bias + mask
         )
-        return self.merge(attended.transpose(1, 2).flatten(2).flatten(0, 1)[: len(states)])
+        return self.merge(attended.transpose(1, 2).flatten(2).flatten(0, 1)[: states.shape[0]])
 
 
 def with_neighbours(states: Tensor, reach: int) -> Tensor:
     """[place, width] to [place, (2 * reach + 1) * width]: each state beside its neighbours'. The ends wrap around."""
-    return torch.cat([states.roll(shift, 0) for shift in range(-reach, reach + 1)], dim=1)
+    return torch.cat([torch.cat([states[-shift:], states[:-shift]]) for shift in range(-reach, reach + 1)], dim=1)
 
 
 class Layer(nn.Module):
@@ -155,7 +156,7 @@ class Layer(nn.Module):
         bases = bases + self.contract(functional.silu(self.expand(with_neighbours(states, self.reach))))
         if self.reach:
             wholes = (
-                states.new_zeros(len(graph.lengths), states.shape[1]).index_add(0, graph.owner, states)
+                states.new_zeros(graph.lengths.shape[0], states.shape[1]).index_add(0, graph.owner, states)
                 / graph.lengths[:, None]
             )
             bases = bases + self.from_whole(wholes).index_select(0, graph.owner)

@@ -36,33 +36,35 @@ class _Assembly:
         p = part.pairs.p * self._unpaired[i] * self._unpaired[j]
         self._pairs.append(replace(part.pairs, i=i, j=j, p=p))
         self._unpaired[places] = np.maximum(self._unpaired[places] - part.pairs.sum_by_base(p), 0)
-        for sample, drawn in zip(self._samples, part.samples, strict=True):
-            is_free = sample[places] == UNPAIRED
-            fits = (drawn != UNPAIRED) & is_free & is_free[drawn]
-            sample[places[fits]] = places[drawn[fits]]
+        is_free = self._samples[:, places] == UNPAIRED
+        rows, own = np.nonzero((part.samples != UNPAIRED) & is_free & np.take_along_axis(is_free, part.samples, 1))
+        self._samples[rows, places[own]] = places[part.samples[rows, own]]
 
     def ensemble(self) -> Ensemble:
         return Ensemble(PairProbabilities.summed(len(self._unpaired), self._pairs), self._samples)
 
 
+def domain_query(query: Query, domain: "Domain") -> Query:
+    return replace(query.window(domain.start, domain.stop), domain=domain)
+
+
 def predict_with_domains(
     predictor: FamilyPredictor,
     query: Query,
-    domains: "Sequence[Domain]",
+    domains: "Sequence[tuple[Domain, Ensemble]]",
     window: int,
     samples: int,
     seed: int,
     advance: Callable[[int], object],
 ) -> Ensemble:
-    """`domains` come best first. `advance` is told of the bases finished."""
+    """`domains` come best first, each with its own ensemble. `advance` is told of the bases finished."""
     length = len(query.sequence)
     places = np.arange(length, dtype=np.int32)
     assembly = _Assembly(length, samples)
     is_inside = np.zeros(length, np.bool_)
-    for domain in domains:
+    for domain, ensemble in domains:
         own = slice(domain.start, domain.stop)
-        alone = replace(query.window(domain.start, domain.stop), domain=domain)
-        assembly.add(predictor.predict(alone, samples, seed), places[own])
+        assembly.add(ensemble, places[own])
         is_inside[own] = True
 
     is_stub = is_inside & ~np.append(np.zeros(_STUB, np.bool_), is_inside)[:length]

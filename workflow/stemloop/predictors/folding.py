@@ -2,9 +2,9 @@
 
 import logging
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import UNPAIRED, Constraint, PairTable, parse_structure
 from stemloop.formats.records import Reactivity, Record, with_cut
 from stemloop.predictors.base import Ensemble, FamilyPredictor, Query
-from stemloop.predictors.domains import predict_with_domains
+from stemloop.predictors.domains import domain_query, predict_with_domains
 from stemloop.predictors.folded import Folded
 from stemloop.predictors.loading import load_predictor
 from stemloop.predictors.muses import MemberProbabilities
@@ -21,18 +21,21 @@ from stemloop.predictors.probing import agreement, normalised
 from stemloop.predictors.settings import FoldSettings
 from stemloop.predictors.windows import predict_in_windows
 from stemloop.runtime.errors import InputError, located
+from stemloop.runtime.parallel import batches
 from stemloop.structure.decoders import Decoder, mea
 from stemloop.structure.pairs import formable_part, to_dotbracket
 from stemloop.structure.probabilities import PairProbabilities
 
 if TYPE_CHECKING:
     from stemloop.families.search import Hit
+    from stemloop.predictors.homology.domains import Domain
 
 log = logging.getLogger(__name__)
 
 MAX_LENGTH = 5_000_000
 MAX_UNWINDOWED = 10_000  # bases of a circle, of two strands, or with G-quadruplexes
 MAX_SAMPLED_BASES = 500_000_000
+_BASES_AT_ONCE = 2500  # in the network
 
 
 def chosen_decoder(settings: FoldSettings, default: Decoder) -> Decoder:
@@ -99,6 +102,14 @@ def _impose(forced: PairTable, pairs: PairProbabilities, structures: NDArray[np.
     )
 
 
+class _Plan(NamedTuple):
+    record: Record
+    query: Query
+    seed: int
+    hits: "list[Hit]"
+    domains: "list[Domain]"
+
+
 class StructurePredictor:
     """Folds records under one set of settings."""
 
@@ -123,31 +134,48 @@ class StructurePredictor:
         self, records: Sequence[Record], advance: Callable[[int], object] = lambda bases: None
     ) -> list[Folded]:
         """`advance` is told of the bases finished."""
-        settings, predictor = self.settings, self.predictor
-        queries, hits, ensembles, gathered = [], [], {}, {}
-        for number, record in enumerate(records):
+        settings, by_families, plans = self.settings, self._by_families, []
+        for record in records:
             with located(f"record {record.id!r}"):
-                length = len(record.sequence)
                 query = self.query_of(record)
                 # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
                 seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-                how = self._window(record), settings.samples, seed, advance
-                found, domains = self._by_families.locate(query) if self._by_families else ([], [])
-                queries.append(query)
-                hits.append(found)
-                is_one_piece = domains[0].stop - domains[0].start == length if domains else length <= settings.window
-                if self._by_families and is_one_piece:
-                    query = replace(query, domain=domains[0] if domains else None)
-                    gathered[number] = self._by_families.gather(query, settings.samples, seed)
-                    advance(length)
-                elif self._by_families and domains:
-                    ensembles[number] = predict_with_domains(self._by_families, query, domains, *how)
+                plans.append(_Plan(record, query, seed, *(by_families.locate(query) if by_families else ([], []))))
+        concluded, results = self._concluded(plans), []
+        for plan in plans:
+            parts = [next(concluded) for _ in self._pieces(plan)]
+            how = self._window(plan.record), settings.samples, plan.seed, advance
+            with located(f"record {plan.record.id!r}"):
+                if parts and parts[0].pairs.length == len(plan.record.sequence):
+                    advance((ensemble := parts[0]).pairs.length)
+                elif by_families and parts:
+                    domains = [*zip(plan.domains, parts, strict=True)]
+                    ensemble = predict_with_domains(by_families, plan.query, domains, *how)
                 else:
-                    ensembles[number] = predict_in_windows(predictor, query, *how)
-        if self._by_families and gathered:
-            concluded = self._by_families.conclude([*gathered.values()], settings.samples)
-            ensembles.update(zip(gathered, concluded, strict=True))
-        return [self.decode(record, queries[k], ensembles[k], hits[k]) for k, record in enumerate(records)]
+                    ensemble = predict_in_windows(self.predictor, plan.query, *how)
+            results.append(self.decode(plan.record, plan.query, ensemble, plan.hits))
+        return results
+
+    def _pieces(self, plan: _Plan) -> list[Query]:
+        """What the network sees of an RNA: all of it, each of its domains, or nothing if it goes by windows."""
+        length = len(plan.record.sequence)
+        if plan.domains and plan.domains[0].stop - plan.domains[0].start == length:
+            return [replace(plan.query, domain=plan.domains[0])]
+        if plan.domains:
+            return [domain_query(plan.query, domain) for domain in plan.domains]
+        return [plan.query] if self._by_families and length <= self.settings.window else []
+
+    def _concluded(self, plans: Sequence[_Plan]) -> Iterator[Ensemble]:
+        """The ensemble of each piece, in order. The network runs on many at once."""
+        predictor, samples = self._by_families, self.settings.samples
+        pieces = ((plan, query) for plan in plans for query in self._pieces(plan))
+        for batch in batches(pieces, lambda piece: len(piece[1].sequence), _BASES_AT_ONCE):
+            assert predictor
+            gathered = []
+            for plan, query in batch:
+                with located(f"record {plan.record.id!r}"):
+                    gathered.append(predictor.gather(query, samples, plan.seed))
+            yield from predictor.conclude(gathered, samples)
 
     def decode(self, record: Record, query: Query, ensemble: Ensemble, hits: "list[Hit]") -> Folded:
         settings, pairs, constraint, open_stretches = self.settings, ensemble.pairs, query.constraint, None

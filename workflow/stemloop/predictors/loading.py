@@ -43,13 +43,14 @@ def _prepared(path: Path, families: tuple[Path, ...], style: str, device: str, _
         if families or device == "gpu":
             raise InputError(f"the {model.method} method uses no families and no GPU")
         return model
-    from stemloop.models.devices import choose_device
-
     if families:
         from stemloop.predictors.homology.families import FamilyLibrary, library_from_files
 
         model = model.with_library(FamilyLibrary.join([model.library, library_from_files(families)]))
-    model.network.to(choose_device(device))
+    if device == "gpu":
+        from stemloop.models.devices import choose_device
+
+        model.network.to(choose_device(device))
     return replace(model, style=style)
 
 

@@ -96,7 +96,26 @@ class Decoder:
     gamma: float
 
     def __call__(self, pairs: PairProbabilities, constraint: Constraint | None = None) -> PairTable:
-        required = None if constraint is None else ~constraint.may_stay_unpaired
+        return self._decode(pairs, None if constraint is None else ~constraint.may_stay_unpaired)
+
+    def each(
+        self, pairs: PairProbabilities, rows: NDArray[np.float64], constraint: Constraint | None
+    ) -> NDArray[np.int32]:
+        """[row, base]: a structure for each row of other probabilities of the pairs. `phi` must be set.
+
+        The rows are decoded end to end, as one long RNA, which costs a tenth of a call for each.
+        """
+        starts = np.arange(len(rows), dtype=np.int32) * pairs.length
+        row, pair = np.nonzero(rows > (0 if constraint else 1 / (1 + math.exp(-(self.phi or 0)))))
+        own = pairs.select(pair)
+        joined = PairProbabilities(
+            len(rows) * pairs.length, own.i + starts[row], own.j + starts[row], rows[row, pair], own.crossing
+        )
+        required = None if constraint is None else np.tile(~constraint.may_stay_unpaired, len(rows))
+        partners = self._decode(joined, required).reshape(len(rows), pairs.length)
+        return np.where(partners == UNPAIRED, UNPAIRED, partners - starts[:, None])
+
+    def _decode(self, pairs: PairProbabilities, required: NDArray[np.bool_] | None) -> PairTable:
         if self.name == "mea":
             return mea(pairs, self.gamma, required)
         if required is None:

@@ -14,14 +14,14 @@ from stemloop.jobs.train.examples import Prepared
 from stemloop.jobs.train.options import FitOptions
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.encoders import load_encoder
+from stemloop.models.scorer import Scorer
 from stemloop.models.settings import Architecture
 from stemloop.models.training import process_rank, use_one_thread
 from stemloop.models.tvae import Tvae
 from stemloop.predictors.loading import load_tvae
-from stemloop.predictors.tvae.batches import new_network
 from stemloop.predictors.tvae.calibration import Case, calibrate
 from stemloop.predictors.tvae.examples import Example
-from stemloop.predictors.tvae.fit import fit_network, validation_losses
+from stemloop.predictors.tvae.fit import fit_network, new_network, validation_losses
 from stemloop.predictors.tvae.inference import network_probabilities
 from stemloop.predictors.tvae.model import TvaeModel
 from stemloop.runtime.errors import InputError
@@ -80,9 +80,7 @@ def fit(prepared: Path, teacher: Path | None, fitted: Path, checkpoint: Path, op
 def _cases(model: TvaeModel, examples: list[Example]) -> list[Case]:
     cases = []
     for batch in batches(examples, len, _BASES_AT_ONCE):
-        predictions = network_probabilities(
-            model.network, [e.candidates for e in batch], [e.is_complete for e in batch]
-        )
+        predictions = network_probabilities(model.scorer, [e.candidates for e in batch], [e.is_complete for e in batch])
         cases += [
             (example.candidates, own, example.structure) for example, (own, _) in zip(batch, predictions, strict=True)
         ]
@@ -102,7 +100,7 @@ def finish(prepared: Path, fitted: Path, model: Path, curve: Path) -> None:
     use_one_thread()
     data = restore(prepared, Prepared)
     network, history = restore(fitted, FittedNetwork)
-    finished, score = calibrated(TvaeModel(network, data.evidence), data.valid)
+    finished, score = calibrated(TvaeModel(Scorer.of(network), data.evidence), data.valid)
     losses = validation_losses(network, data.valid)
     figures = {
         "f1": score,

@@ -3,21 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 
 from stemloop.formats.model_file import Tensors
-from stemloop.models.encoders import Encoder
-from stemloop.models.tvae import EMPTY_PLACE, LETTER_FEATURES, Architecture, Batch, Tvae
-from stemloop.models.tvae_layers import Graph
+from stemloop.models.settings import EMPTY_PLACE, LETTER_FEATURES
 from stemloop.predictors.tvae.candidates import Candidates
 from stemloop.predictors.tvae.features import BASE_FEATURES, PAIR_FEATURES, SUPPORT_FEATURES, PairFeature
 
 _GAP = 2  # empty places after each RNA of a batch
 _RNA_FEATURES = SUPPORT_FEATURES + 1  # the last is its style
-
-
-def new_network(architecture: Architecture, language_model: Encoder | None = None) -> Tvae:
-    return Tvae(architecture, BASE_FEATURES, PAIR_FEATURES, _RNA_FEATURES, language_model)
+FEATURES = BASE_FEATURES, PAIR_FEATURES, _RNA_FEATURES
 
 
 def with_every_feature(weights: Tensors) -> Tensors:
@@ -30,7 +24,8 @@ def with_every_feature(weights: Tensors) -> Tensors:
     return widened
 
 
-def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: torch.device | None = None) -> Batch:
+def batch_arrays(rnas: Sequence[Candidates], is_complete: Sequence[bool]) -> list[np.ndarray]:
+    """What `Batch.of` takes."""
     lengths = np.array([len(rna.bases) for rna in rnas])
     starts, owner = np.cumsum([0, *(lengths + _GAP)]), np.repeat(np.arange(len(rnas)), lengths + _GAP)
     position = np.arange(starts[-1]) - starts[owner]
@@ -51,7 +46,5 @@ def as_batch(rnas: Sequence[Candidates], is_complete: Sequence[bool], device: to
 
     of_pairs = np.concatenate([rna.of_pairs for rna in rnas], dtype=np.float32)
     of_rnas = np.column_stack([[rna.support for rna in rnas], is_complete]).astype(np.float32)
-    parts = (owner, np.where(is_base, position, -1), lengths, i, j, neighbour(1), neighbour(-1))
-    graph = Graph(*(torch.as_tensor(part, device=device) for part in parts))
-    inputs = (bases, of_bases, of_pairs, of_rnas, 4 * of_pairs[:, PairFeature.LOOP_LOG_PROBABILITY] - 3)
-    return Batch(graph, *(torch.as_tensor(part, device=device) for part in inputs))
+    graph = (owner, np.where(is_base, position, -1), lengths, i, j, neighbour(1), neighbour(-1))
+    return [*graph, bases, of_bases, of_pairs, of_rnas, 4 * of_pairs[:, PairFeature.LOOP_LOG_PROBABILITY] - 3]

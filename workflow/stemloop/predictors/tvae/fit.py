@@ -9,9 +9,11 @@ from torch import Tensor
 from stemloop.formats.dotbracket import PairTable
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.devices import device_of
+from stemloop.models.encoders import Encoder
+from stemloop.models.settings import Architecture
 from stemloop.models.training import Schedule, seed_step, train
 from stemloop.models.tvae import Batch, Labels, Losses, Tvae
-from stemloop.predictors.tvae.batches import as_batch
+from stemloop.predictors.tvae.batches import FEATURES, batch_arrays
 from stemloop.predictors.tvae.examples import Example
 from stemloop.predictors.tvae.settings import TvaeTraining
 from stemloop.runtime.parallel import batches
@@ -22,16 +24,18 @@ _TEACHER_SHARE = 0.7
 _LARGEST_WEIGHT = 4  # times the mean: an RNA that is drawn more often is learnt by heart
 
 
+def new_network(architecture: Architecture, language_model: Encoder | None = None) -> Tvae:
+    return Tvae(architecture, *FEATURES, language_model)
+
+
 def labelled_batch(examples: Sequence[Example], device: torch.device) -> tuple[Batch, Labels]:
     def held_by(structures: Iterable[PairTable]) -> Tensor:
         held = [own[rna.candidates.i] == rna.candidates.j for rna, own in zip(examples, structures, strict=True)]
         return torch.as_tensor(np.concatenate(held), dtype=torch.float32, device=device)
 
-    batch = as_batch(
-        [example.candidates for example in examples], [example.is_complete for example in examples], device
-    )
+    arrays = batch_arrays([example.candidates for example in examples], [example.is_complete for example in examples])
     structures = [example.structure for example in examples]
-    return batch, Labels(held_by(structures), held_by(map(crossing_pairs, structures)))
+    return Batch.of(arrays, device), Labels(held_by(structures), held_by(map(crossing_pairs, structures)))
 
 
 @torch.no_grad()

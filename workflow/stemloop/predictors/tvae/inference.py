@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from stemloop.formats.dotbracket import UNPAIRED, Constraint
-from stemloop.models.devices import device_of
-from stemloop.models.tvae import Batch, Encoding, Tvae
-from stemloop.predictors.tvae.batches import as_batch
+from stemloop.models.scorer import Scorer
+from stemloop.predictors.tvae.batches import batch_arrays
 from stemloop.predictors.tvae.candidates import Candidates
 from stemloop.predictors.tvae.draws import latent_noise
 from stemloop.structure.pairs import MIN_SPAN
 from stemloop.structure.probabilities import PairProbabilities
 
-_BASES_DECODED_AT_ONCE = 4000
+_BASES_DECODED_AT_ONCE = 30_000
 
 
 def obeying(i: NDArray[np.int32], j: NDArray[np.int32], constraint: Constraint | None) -> NDArray[np.bool_]:
@@ -38,31 +36,23 @@ def certainly_paired(pairs: PairProbabilities, required: np.ndarray) -> PairProb
     return replace(pairs, p=pairs.p * np.maximum(gain[pairs.i], gain[pairs.j])).capped()
 
 
-def _draw(network: Tvae, batch: Batch, encoding: Encoding, count: int, seeds: Sequence[int]) -> torch.Tensor:
-    """[draw, pair]"""
-    architecture, places = network.architecture, batch.graph.owner.bincount().tolist()
-    noises = [
-        latent_noise(count, size, architecture.latent_width, architecture.conditional, seed)
-        for size, seed in zip(places, seeds, strict=True)
-    ]
-    parts = torch.cat(noises, dim=1).to(batch.bases.device).split(max(_BASES_DECODED_AT_ONCE // sum(places), 1))
-    return torch.cat([network.sample(batch, encoding, part) for part in parts])
-
-
-@torch.inference_mode()
 def network_probabilities(
-    network: Tvae, rnas: Sequence[Candidates], is_complete: Sequence[bool], samples: int = 0, seeds: Sequence[int] = ()
+    scorer: Scorer, rnas: Sequence[Candidates], is_complete: Sequence[bool], samples: int = 0, seeds: Sequence[int] = ()
 ) -> list[tuple[PairProbabilities, np.ndarray]]:
     """For each RNA, the prediction for its candidates, and [draw, pair]: the probabilities in each draw."""
-    ends = np.cumsum([len(rna.i) for rna in rnas])
+    ends, architecture = np.cumsum([len(rna.i) for rna in rnas]), scorer.architecture
     rows, crossing = np.zeros((1 + samples, 0)), None
     if ends[-1]:
-        batch = as_batch(rnas, is_complete, device_of(network))
-        encoding = network.encode(batch)
-        draws = [_draw(network, batch, encoding, samples, seeds)] if samples else []
-        rows = torch.cat([network.predict(batch, encoding)[None], *draws]).double().cpu().numpy()
-        if (chances := network.predict_crossing(encoding)) is not None:
-            crossing = chances.double().cpu().numpy()
+        arrays = batch_arrays(rnas, is_complete)
+        noises: Sequence[NDArray | None] = [None]
+        if samples:
+            sizes = zip(np.bincount(arrays[0]).tolist(), seeds, strict=True)
+            width, is_smooth = architecture.latent_width, architecture.conditional
+            noise = np.hstack([latent_noise(samples, size, width, is_smooth, seed) for size, seed in sizes])
+            noises = np.array_split(noise, min(-(-noise[..., 0].size // _BASES_DECODED_AT_ONCE), samples))
+        outputs = [scorer(arrays, noise) for noise in noises]
+        rows = np.vstack([outputs[0][0][:1], *(own[1:] for own, _ in outputs)], dtype=np.float64)
+        crossing = outputs[0][1].astype(np.float64) if architecture.crossing else None
     results = []
     for rna, end in zip(rnas, ends, strict=True):
         own = slice(end - len(rna.i), end)

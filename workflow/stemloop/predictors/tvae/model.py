@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,18 +12,15 @@ from stemloop.families.search import Hit, search
 from stemloop.formats.alphabet import encode
 from stemloop.formats.dotbracket import Constraint
 from stemloop.formats.model_file import TVAE_FORMAT, Tensors, below, grouped, write_model
-from stemloop.models.devices import load_weights, weights_of
-from stemloop.models.encoders import new_encoder
 from stemloop.models.quantisation import dequantised, quantised
+from stemloop.models.scorer import Scorer
 from stemloop.models.settings import Architecture
-from stemloop.models.training import use_one_thread
-from stemloop.models.tvae import Tvae
 from stemloop.predictors.base import Ensemble, Query
 from stemloop.predictors.homology.domains import MOST_WEAK_EVALUE, Domain, find_domains, is_credited
 from stemloop.predictors.homology.families import FamilyLibrary
 from stemloop.predictors.homology.storage import library_from_parts, library_parts
 from stemloop.predictors.loop.model import LoopModel
-from stemloop.predictors.tvae.batches import new_network, with_every_feature
+from stemloop.predictors.tvae.batches import FEATURES, with_every_feature
 from stemloop.predictors.tvae.calibration import Calibration
 from stemloop.predictors.tvae.candidates import Candidates, find_candidates, supporting_family
 from stemloop.predictors.tvae.draws import MEMBERS_PER_DRAW, member_probabilities
@@ -31,6 +28,9 @@ from stemloop.predictors.tvae.evidence import Evidence, loop_evidence
 from stemloop.predictors.tvae.inference import allowed, certainly_paired, network_probabilities
 from stemloop.structure.decoders import Decoder
 from stemloop.structure.probabilities import SMALLEST_PROBABILITY, PairProbabilities
+
+if TYPE_CHECKING:
+    from stemloop.models.tvae import Tvae
 
 _SAMPLE_PHI = -1.0
 
@@ -55,12 +55,16 @@ class Gathered(NamedTuple):
 class TvaeModel:
     method = "tvae"
 
-    network: Tvae
+    scorer: Scorer
     evidence: Evidence
     calibration: Calibration = field(default_factory=Calibration)
     decoder: Decoder = Decoder("gha", -1.0, 1.0)  # noqa: RUF009 (it is frozen)
     notes: dict[str, Any] = field(default_factory=dict)
     style: str = "complete"
+
+    @property
+    def network(self) -> "Tvae":
+        return self.scorer.module
 
     @property
     def library(self) -> FamilyLibrary:
@@ -90,7 +94,7 @@ class TvaeModel:
     def conclude(self, gathered: Sequence[Gathered], samples: int) -> list[Ensemble]:
         rnas, seeds = [rna.candidates for rna in gathered], [rna.seed for rna in gathered]
         draws = -(-samples // MEMBERS_PER_DRAW) if self.evidence.loop_model else samples
-        rows = network_probabilities(self.network, rnas, [self.style == "complete"] * len(rnas), draws, seeds)
+        rows = network_probabilities(self.scorer, rnas, [self.style == "complete"] * len(rnas), draws, seeds)
         return [self._ensemble(rna, *own) for rna, own in zip(gathered, rows, strict=True)]
 
     def _ensemble(self, rna: Gathered, predicted: PairProbabilities, draws: np.ndarray) -> Ensemble:
@@ -100,10 +104,9 @@ class TvaeModel:
             pairs = certainly_paired(pairs, ~constraint.may_stay_unpaired)
         if len(draws) and rna.loop_samples is not None:
             draws = member_probabilities(candidates, pairs.p, draws, rna.loop_samples)
-        drawn = np.array([decode(replace(pairs, p=p), constraint) for p in draws], np.int32)
         return Ensemble(
             pairs.select(pairs.p > SMALLEST_PROBABILITY),
-            drawn.reshape(len(draws), pairs.length),
+            decode.each(pairs, draws, constraint),
             ("" if candidates.family in self.evidence.models.by_key else supporting_family(candidates),),
         )
 
@@ -111,6 +114,8 @@ class TvaeModel:
         return self.conclude([self.gather(query, samples, seed)], samples)[0]
 
     def save(self, path: Path, *, quantise: bool = False) -> None:
+        from stemloop.models.devices import weights_of
+
         weights = weights_of(self.network)
         loop_description, loop_tensors = self.evidence.loop_model.parts() if self.evidence.loop_model else (None, {})
         library_description, library_tensors = library_parts(self.library)
@@ -135,10 +140,8 @@ class TvaeModel:
 
     @classmethod
     def from_parts(cls, description: dict[str, Any], tensors: Tensors) -> "TvaeModel":
-        use_one_thread()
-        encoder = new_encoder(description["encoder"]) if description["encoder"] else None
-        network = new_network(Architecture(**description["architecture"]), encoder)
-        load_weights(network, with_every_feature(dequantised(below(tensors, "network"))))
+        weights = with_every_feature(dequantised(below(tensors, "network")))
+        scorer = Scorer(Architecture(**description["architecture"]), FEATURES, weights, description["encoder"])
         library = library_from_parts(description, tensors)
         loop_model = description["loop"] and LoopModel.from_parts(description["loop"], below(tensors, "loop"))
         turner = (
@@ -146,7 +149,7 @@ class TvaeModel:
         )
         calibration, decoder = Calibration(**description["calibration"]), Decoder(**description["decoder"])
         return cls(
-            network,
+            scorer,
             Evidence(loop_model, library.profiles, description["all_pairs"], library.models, turner),
             calibration,
             decoder,
