@@ -41,4 +41,6 @@ setup-tests: setup
 
 .venv/installed: pyproject.toml
 	envs/setup.sh python
+	@echo "Compiling the kernels of fold for this processor"
+	@$(BIN)/python -c "import stemloop; stemloop.fold(stemloop.read('resources/example/rnas.fasta'))[0].samples"
 	@touch $@

@@ -9,10 +9,7 @@ set_up_process()
 
 import pickle  # noqa: E402
 import zlib  # noqa: E402
-from dataclasses import (
-    asdict,
-    replace,
-)
+from dataclasses import asdict, replace  # noqa: E402
 
 import numpy as np  # noqa: E402
 import torch  # noqa: E402

@@ -87,14 +87,15 @@ def test_a_rerun_replaces_its_own_results_and_nothing_else(awkward, write, tmp_p
     assert (out / "structures.tsv").exists()
 
 
-def test_a_progress_bar_shows_in_a_terminal(write, tmp_path):
+def test_a_terminal_is_told_of_compiling_and_of_progress(write, tmp_path):
     long = write("long.fa", f">a\n{random_rna(1500, 0)}\n")
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     command = [sys.executable, "-m", "stemloop", "fold", long, "--out", tmp_path / "out", "--method", "vienna"]
-    subprocess.run(command, stderr=terminal, check=True)
+    subprocess.run(command, stderr=terminal, check=True, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "empty")})
     os.write(terminal, b"end")
-    assert b"%|" in os.read(screen, 10_000)
+    shown = os.read(screen, 10_000)
+    assert b"%|" in shown and shown.count(b"compiling for this processor") == 1
 
 
 def test_the_report_shows_ids_as_text_and_sorts_and_searches(awkward, tmp_path, open_report):

@@ -1,14 +1,33 @@
 """The project's Numba settings."""
 
+import logging
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.core import event
 
 Function = Callable[..., Any]  # inside compiled code, Numba's own types stand in for the annotated ones
 
 # Reordered and fused arithmetic lets loops vectorise. NaN and infinity keep their meaning, so checks for them work.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+
+
+class _FirstCompilation(event.Listener):
+    """Tells whoever waits at a terminal why."""
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("stemloop."):
+            event.unregister("numba:compile", self)
+            logging.getLogger(__name__).warning("compiling for this processor, which takes up to a minute, once")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+if sys.stderr and sys.stderr.isatty():
+    event.register("numba:compile", _FirstCompilation())
 
 
 def kernel(function: Function, **options: Any) -> Function:
