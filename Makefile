@@ -12,6 +12,7 @@ test: setup-tests
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: setup-tests
+	@envs/setup.sh deseq2
 	$(BIN)/pytest -m slow
 
 # As root, which the throw-away Slurm needs.

@@ -24,7 +24,7 @@ TRAINING_STYLES = {
 
 def data_parser(description):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the data folder that docs/figures.md describes")
+    parser.add_argument("data", type=Path, help="the data folder that docs/benchmarks.md describes")
     return parser
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The set-up behind `make run` and `make test`. Usage: setup.sh python | torch | programs | test-programs | hint
+# The set-up behind `make run` and `make test`. Usage: setup.sh python | torch | programs | test-programs | deseq2 | hint
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -107,6 +107,7 @@ case "$1" in
     python) install_python ;;
     torch) install_torch ;;
     hint) hint ;;
+    deseq2) Rscript -e 'library(DESeq2); library(tximport)' >/dev/null 2>&1 || apt_install r-bioc-deseq2 r-bioc-tximport ;;
     programs) install_missing "${PROGRAMS[@]}" ;;
     test-programs) install_missing "${TEST_PROGRAMS[@]}" ;;
 esac
