@@ -8,6 +8,24 @@ rule evaluate:
         EVALUATE.results(),
 
 
+rule evaluate_read:
+    input:
+        **PLAN.inputs(EVALUATE_STEPS["read"]),
+    output:
+        **EVALUATE_STEPS["read"].outputs,
+    log:
+        "results/logs/evaluate/read.log",
+    conda:
+        "../../envs/stemloop.yaml"
+    threads: 1
+    resources:
+        **needs(mem_mb=1000, mem_per_mb=30, minutes=15, minutes_per_mb=0.1),
+    params:
+        **params_of(EVALUATE_STEPS["read"]),
+    shell:
+        RUN_STEP
+
+
 for name, predict in EVALUATE_STEPS.items():
     if name.startswith("predict"):
 

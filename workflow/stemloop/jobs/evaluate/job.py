@@ -27,19 +27,27 @@ class EvaluateJob(CommandJob[EvaluateOptions]):
     def steps(self) -> dict[str, Step]:
         options, folders = self.options, self.folders
         tables, sources = EvaluateTables.within(folders.results), [predictor.source for predictor in options.predictors]
-        steps = {
+        known = {"known_structures": folders.work / "references.pickle"}
+        read = Step(
+            "jobs.evaluate.steps:read_references",
+            sources=[rna_files(*options.references)],
+            outputs=known,
+            params={"references": options.references},
+        )
+        steps = {"read": read} | {
             f"predict_{short_digest(source)}": Step(
                 "jobs.evaluate.steps:predict",
-                sources=[rna_files(*options.references), predictor_files(source)],
+                sources=[predictor_files(source)],
+                inputs=known,
                 outputs={"predictions": self._predictions(source)},
-                params={"source": source, "references": options.references, "style": options.style},
+                params={"source": source, "style": options.style},
             )
             for source in sources
         }
         steps["score"] = Step(
             "jobs.evaluate.steps:score_predictions",
-            sources=[rna_files(*options.references, *options.training)],
-            inputs={"predictions": [*map(self._predictions, sources)]},
+            sources=[rna_files(*options.training)],
+            inputs={**known, "predictions": [*map(self._predictions, sources)]},
             outputs={"record": folders.record, **tables.named()},
             params={"options": options},
         )

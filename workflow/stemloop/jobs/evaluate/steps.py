@@ -20,7 +20,7 @@ from stemloop.jobs.fold.predictions import structures
 from stemloop.runtime.config import source_name
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.provenance import write_run_record
-from stemloop.runtime.stored import restore, store
+from stemloop.runtime.stored import restore, restore_list, store
 from stemloop.structure.benchmark import by_group, compare, f1_densities, summarise
 from stemloop.structure.metrics import PairCounts, count_pairs, crossing_pairs, scores
 from stemloop.structure.pairs import to_dotbracket
@@ -28,8 +28,12 @@ from stemloop.structure.pairs import to_dotbracket
 log = logging.getLogger(__name__)
 
 
-def predict(predictions: Path, source: str, references: Sequence[str], style: str | None, threads: int) -> None:
-    records = [replace(record, style=style or record.style) for record in read_structures([*map(Path, references)])]
+def read_references(known_structures: Path, references: Sequence[str]) -> None:
+    store(read_structures([*map(Path, references)]), known_structures)
+
+
+def predict(known_structures: Path, predictions: Path, source: str, style: str | None, threads: int) -> None:
+    records = [replace(record, style=style or record.style) for record in restore_list(known_structures, Record)]
     store(structures(source, records, threads), predictions)
 
 
@@ -72,9 +76,14 @@ def _describe(references: Sequence[Record], training: Sequence[str], threads: in
 
 
 def score_predictions(
-    predictions: Sequence[Path], tables: EvaluateTables, record: Path, options: EvaluateOptions, threads: int
+    known_structures: Path,
+    predictions: Sequence[Path],
+    tables: EvaluateTables,
+    record: Path,
+    options: EvaluateOptions,
+    threads: int,
 ) -> None:
-    references = read_structures([*map(Path, options.references)])
+    references = restore_list(known_structures, Record)
     known = [rna.structure for rna in references if rna.structure is not None]
     described, parts = _describe(references, options.training, threads), []
     for name, path in zip(predictor_names(options.predictors), predictions, strict=True):
