@@ -1,12 +1,15 @@
 import gzip
 import re
+import runpy
 import shutil
 import subprocess
+from itertools import combinations
 
 import gemmi
 import numpy as np
 import pytest
 from biotite import structure as biotite
+from biotite.structure import info
 from biotite.structure.io import load_structure
 from scipy.spatial.transform import Rotation
 
@@ -15,8 +18,11 @@ from stemloop.cli import main
 from stemloop.formats.alphabet import encode
 from stemloop.formats.coordinates import C1S, Chain, read_chains, write_chain
 from stemloop.formats.dotbracket import parse_structure
-from stemloop.paths import BUNDLED_NETWORKS
-from stemloop.tertiary import assembly, bodies, comparison, restraints
+from stemloop.paths import BUNDLED_NETWORKS, TEMPLATE_LIBRARY
+from stemloop.tertiary import bodies, comparison, refinement, restraints
+from stemloop.tertiary.conformers import puckers_of
+from stemloop.tertiary.library import read_library
+from stemloop.tertiary.modelling import Evidence, build_models
 from stemloop.tertiary.nucleotides import base_pairs
 from stemloop.tertiary.pairing import Pairing
 from stemloop.tertiary.predictor import GeometryModel
@@ -31,7 +37,7 @@ def model3d(source, out, *options):
 def trna(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trna")
     (folder / "in.dbn").write_text(f">trna <b>yeast</b>\n{TRNA}\n{CLOVERLEAF}\n")
-    model3d(folder / "in.dbn", folder / "out")
+    model3d(folder / "in.dbn", folder / "out", "--exclude", "1evv", "1FCW_A", "--models", 2)
     return folder / "out/trna.pdb"
 
 
@@ -51,12 +57,59 @@ def test_both_files_hold_a_sound_right_handed_model(trna):
     assert "".join(residue.name for residue in gemmi.read_structure(str(trna.with_suffix(".cif")))[0]["A"]) == TRNA
     backbone = atoms[np.isin(atoms.atom_name, ["P", "O5'", "C5'", "C4'", "C3'", "O3'"])].coord
     standard = np.tile([1.593, 1.44, 1.51, 1.524, 1.423, 1.607], len(TRNA))[:-1]  # Gelbin et al. 1996
-    assert np.linalg.norm(np.diff(backbone, axis=0), axis=1) == pytest.approx(standard, abs=0.12)
-    sugars = atoms[atoms.atom_name == "C4'"].coord
-    assert all(5 < np.degrees(biotite.dihedral(*sugars[k : k + 4])) < 60 for k in (0, 2, 26, 49, 66))
+    assert np.linalg.norm(np.diff(backbone, axis=0), axis=1) == pytest.approx(standard[1:], abs=0.05)
+    sugars = atoms[atoms.atom_name == "C1'"].coord
+    assert all(0 < np.degrees(biotite.dihedral(*sugars[k : k + 4])) < 60 for k in (0, 2, 26, 49, 66))
     (chain,) = read_chains([trna])
     assert pair_set(base_pairs(encode(TRNA), chain.coordinates)) >= pair_set(parse_structure(CLOVERLEAF))
     assert comparison.clashes(chain.coordinates) == 0
+
+
+def test_atoms_bonds_angles_and_hands_are_those_of_the_chemical_component_dictionary(trna):
+    atoms = load_structure(trna)
+    for residue in list(biotite.residue_iter(atoms))[1:]:
+        ideal = info.residue(residue.res_name[0])
+        ideal = ideal[(ideal.element != "H") & (ideal.atom_name != "OP3")]
+        assert residue.atom_name.tolist() == ideal.atom_name.tolist()
+        bonds = ideal.bonds.as_array()[:, :2]
+        in_rings = bonds[(bonds > 2).all(axis=1)]  # the dictionary's phosphate carries protons
+        assert biotite.index_distance(residue, in_rings) == pytest.approx(
+            biotite.index_distance(ideal, in_rings), abs=0.1
+        )
+        for centre, name in enumerate(ideal.atom_name):
+            around = ideal.bonds.get_bonds(centre)[0]
+            angles = np.array([(a, centre, b) for a, b in combinations(around, 2)], int).reshape(-1, 3)
+            if name not in ("P", "O5'") and len(angles):
+                assert biotite.index_angle(residue, angles) == pytest.approx(
+                    biotite.index_angle(ideal, angles), abs=0.2
+                )
+            if name in ("C1'", "C2'", "C3'", "C4'"):
+                assert np.prod([np.linalg.det(own.coord[around] - own.coord[centre]) for own in (residue, ideal)]) > 0
+        delta = np.degrees(
+            biotite.dihedral(*(residue[residue.atom_name == n][0] for n in ("C5'", "C4'", "C3'", "O3'")))
+        )
+        assert 65 < delta < 100 or 125 < delta < 165  # C3'-endo or C2'-endo
+
+
+def test_amber_takes_a_model_and_hardly_moves_it(write, tmp_path):
+    pytest.importorskip("openmm")
+    (row,) = model3d(write("in.fa", ">loop\nGGCACUUCGGUGCC\n"), tmp_path / "out")
+    assert runpy.run_path(REPOSITORY / "benchmarks/amber.py")["minimised_shift"](tmp_path / "out/loop.pdb", 0) < 1
+    # In a UUCG tetraloop, the middle two sugars are C2'-endo (Ennifar et al. 2000).
+    assert np.flatnonzero(puckers_of(read_chains([tmp_path / "out/loop.pdb"])[0].coordinates)).tolist() == [6, 7]
+    assert row["motifs"] == "1"
+
+
+def test_trna_takes_its_fold_from_relatives(trna):
+    first, second = rows(trna.parent / "models.tsv")
+    assert (first["basis"], second["rank"], second["file"]) == ("template", "2", "trna.rank2.pdb")
+    assert "1EVV" not in first["template"]
+    assert float(first["expected_tm"]) > 0.5
+    (solved,) = (own for own in read_library(TEMPLATE_LIBRARY) if own.id == "1EVV_A")
+    for name in ("trna.pdb", "trna.rank2.cif"):
+        places = read_chains([trna.parent / name])[0].coordinates[:, C1S]
+        assert comparison.rmsd(places, solved.coordinates[:, C1S]) < 3.5
+        assert np.linalg.norm(places[18] - places[55]) == pytest.approx(10.5, abs=1)  # G19 pairs with C56
 
 
 def test_the_energys_gradient_equals_finite_differences(monkeypatch):
@@ -64,15 +117,15 @@ def test_the_energys_gradient_equals_finite_differences(monkeypatch):
     errors = []
 
     def check(evaluate, start, steps):
-        start, direction = start.ravel(), np.random.default_rng(0).normal(0, 1e-4, start.size)
+        shape, start, direction = start.shape, start.ravel(), np.random.default_rng(0).normal(0, 1e-6, start.size)
         change = (evaluate(start + direction)[0] - evaluate(start - direction)[0]) / 2
         errors.append(abs(evaluate(start)[1] @ direction / change - 1))
-        return start.reshape(-1, 7) if start.size < 600 else start.reshape(-1, 11, 3), 0.0
+        return start.reshape(shape), 0.0
 
     monkeypatch.setattr(bodies, "descend", check)
-    monkeypatch.setattr(assembly, "descend", check)
-    assembly.build_model(pairing, GeometryModel.load(BUNDLED_NETWORKS["geometry"]).predict(pairing), 1, 0)
-    assert len(errors) == 4
+    monkeypatch.setattr(refinement, "descend", check)
+    next(build_models(Evidence(pairing, (), ()), GeometryModel.load(BUNDLED_NETWORKS["geometry"]), 1, 1, 0))
+    assert len(errors) == 10
     assert max(errors) < 1e-3
     assert len([*restraints.coaxial_springs(pairing, 1)]) > 0
 
@@ -138,9 +191,10 @@ def test_a_template_guides_a_relative_and_a_native_only_scores(trna, write, tmp_
     source = write("in.fa", f">../trna\n{relative}\n>stranger\n{random_rna(40, 1)}\n")
     native = shutil.copy(trna.with_suffix(".cif"), tmp_path / "_TRNA.cif")
     guided, stranger = model3d(source, tmp_path / "out", "--templates", trna, "--natives", native)
-    assert (guided["file"], guided["template"], guided["compared"]) == ("_trna.pdb", "trna_A", "76")
+    assert (guided["file"], guided["template"][:6], guided["compared"]) == ("_trna.pdb", "trna_A", "76")
     assert float(guided["tm_score"]) > 0.8
     assert (stranger["template"], stranger["tm_score"], stranger["pairs_from"]) == ("", "", "predicted")
+    assert (stranger["basis"], float(stranger["expected_tm"]) < 0.4) == ("sketch", True)
     page = open_report(tmp_path / "out/report.html")
     before = page.evaluate("view.toDataURL()")
     page.locator("#view").press("ArrowLeft")

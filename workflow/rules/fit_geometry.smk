@@ -13,7 +13,10 @@ rule fit_geometry:
 
 rule fit_geometry_chains:
     input:
-        sources=PLAN.files(Source(FIT_GEOMETRY.data, COORDINATE_SUFFIXES), model_file("bundled")),
+        sources=PLAN.files(
+            Source([*FIT_GEOMETRY.data, *FIT_GEOMETRY.valid], COORDINATE_SUFFIXES),
+            model_file(FIT_GEOMETRY.fold_model),
+        ),
     output:
         prepared="results/work/fit_geometry/chains.pickle",
     log:
@@ -24,7 +27,13 @@ rule fit_geometry_chains:
     resources:
         **needs(mem_mb=4000, mem_per_mb=2, minutes=20, minutes_per_mb=0.05),
     params:
-        **step("jobs.fit_geometry.steps:prepare", data=FIT_GEOMETRY.data, seed=FIT_GEOMETRY.seed),
+        **step(
+            "jobs.fit_geometry.steps:prepare",
+            data=FIT_GEOMETRY.data,
+            valid=FIT_GEOMETRY.valid,
+            fold_model=FIT_GEOMETRY.fold_model,
+            seed=FIT_GEOMETRY.seed,
+        ),
     shell:
         RUN_STEP
 

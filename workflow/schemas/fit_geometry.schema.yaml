@@ -10,6 +10,13 @@ properties:
     minItems: 1
     x-input: coordinates
     default: []
+  valid:
+    description: The chains that choose the checkpoint. Without them, whole clusters of `data` do.
+    type: array
+    items: {type: string}
+    x-input: coordinates
+    default: []
+  fold_model: {description: "A model from `train` or `fit_loop` to predict the chains' pairs, in place of the bundled one.", type: [string, "null"], x-input: model, default: null}
   encoder:
     description: The [encoder](embed.md#encoders) whose matrix feature the network reads, or `none`.
     type: string

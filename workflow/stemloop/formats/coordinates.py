@@ -14,8 +14,27 @@ from stemloop.formats.suffixes import COORDINATE_SUFFIXES
 from stemloop.formats.text import files_in, read_lines, uncompressed_name
 from stemloop.runtime.errors import InputError, located
 
-# N is the base's atom that joins the sugar: N9 of a purine, N1 of a pyrimidine.
-ATOMS = ("P", "C4'", "C1'", "N", "C2", "C4", "C6", "O5'", "C5'", "C3'", "O3'")
+# N is the base's atom that joins the sugar: N9 of a purine, N1 of a pyrimidine. So only a purine has an N1 here.
+COARSE_ATOMS = ("P", "C4'", "C1'", "N", "C2", "C4", "C6", "O5'", "C5'", "C3'", "O3'")
+ATOMS = (
+    *COARSE_ATOMS,
+    "OP1",
+    "OP2",
+    "O4'",
+    "C2'",
+    "O2'",
+    "N1",
+    "O2",
+    "N2",
+    "N3",
+    "O4",
+    "N4",
+    "C5",
+    "O6",
+    "N6",
+    "N7",
+    "C8",
+)
 # Places in ATOMS. S stands for the prime that marks an atom of the sugar.
 P = ATOMS.index("P")
 C4S = ATOMS.index("C4'")
@@ -28,7 +47,10 @@ O5S = ATOMS.index("O5'")
 C5S = ATOMS.index("C5'")
 C3S = ATOMS.index("C3'")
 O3S = ATOMS.index("O3'")
-_ALONG_CHAIN = (P, O5S, C5S, C4S, C3S, O3S, C1S, N, C2, C4, C6)
+_BACKBONE_ORDER = "P OP1 OP2 O5' C5' C4' O4' C3' O3' C2' O2' C1'"
+_PURINE_ORDER = f"{_BACKBONE_ORDER} N9 C8 N7 C5 C6 O6 N6 N1 C2 N2 N3 C4"  # as the wwPDB lists them
+_PYRIMIDINE_ORDER = f"{_BACKBONE_ORDER} N1 C2 O2 N3 C4 O4 N4 C5 C6"
+_OLD_NAMES = {"O1P": "OP1", "O2P": "OP2"}
 
 Coordinates = NDArray[np.float64]  # [residue, atom, 3], in Å; NaN where an atom is missing
 
@@ -41,12 +63,20 @@ class Chain:
     source: str = ""  # its file's name, without the endings
 
 
-def _nucleotide(residue: gemmi.Residue) -> tuple[str, list[list[float]]] | None:
+def _places_of(is_purine: bool) -> dict[str, int]:
+    """By an atom's name in a file: its place in ATOMS."""
+    order, joining = (_PURINE_ORDER, "N9") if is_purine else (_PYRIMIDINE_ORDER, "N1")
+    return {name: N if name == joining else ATOMS.index(name) for name in order.split()}
+
+
+_PLACES = {is_purine: _places_of(is_purine) for is_purine in (False, True)}
+
+
+def _nucleotide(residue: gemmi.Residue) -> tuple[str, NDArray] | None:
     """Its letter and atoms. A modified base goes by its parent, and a residue without a whole base is no nucleotide."""
     places: dict[str, list[float]] = {}
     for atom in residue:
-        places.setdefault(atom.name.replace("*", "'"), atom.pos.tolist())
-    places["N"] = places.get("N9", places.get("N1", [np.nan] * 3))
+        places.setdefault(_OLD_NAMES.get(atom.name, atom.name.replace("*", "'")), atom.pos.tolist())
     if not {"C1'", "C2", "C4", "C6"} <= places.keys():
         return None
     known = gemmi.find_tabulated_residue(residue.name)
@@ -54,7 +84,10 @@ def _nucleotide(residue: gemmi.Residue) -> tuple[str, list[list[float]]] | None:
     if letter not in "ACGUT":  # by the atoms that tell the four apart
         tells = {"A": "N6", "G": "O6", "C": "N4", "U": "O4"}
         letter = next((base for base, atom in tells.items() if atom in places), "N")
-    return letter.replace("T", "U"), [places.get(name, [np.nan] * 3) for name in ATOMS]
+    atoms = np.full((len(ATOMS), 3), np.nan)
+    for name, place in _PLACES["N9" in places].items():
+        atoms[place] = places.get(name, np.nan)
+    return letter.replace("T", "U"), atoms
 
 
 def _read_structure(path: Path) -> Iterator[Chain]:
@@ -77,11 +110,13 @@ def _read_structure(path: Path) -> Iterator[Chain]:
 
 
 def _read_packed(path: Path) -> Iterator[Chain]:
-    """Chains marked `near_test` are left out."""
+    """Atoms are named as in ATOMS, and the coarse ones are enough. Chains marked `near_test` are left out."""
     try:
         with np.load(path) as packed:
-            order = [packed["atoms"].tolist().index(name) for name in ATOMS]
-            parts = np.split(packed["coords"][:, order].astype(np.float64), packed["offsets"][1:-1])
+            names = packed["atoms"].tolist()
+            order = [names.index(name) if name in (*names, *COARSE_ATOMS) else -1 for name in ATOMS]
+            atoms = np.pad(packed["coords"].astype(np.float64), [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
+            parts = np.split(atoms[:, order], packed["offsets"][1:-1])
             marked = packed.get("near_test", np.zeros(len(parts), np.bool_))
             rows = list(zip(packed["ids"].tolist(), packed["sequences"].tolist(), parts, marked, strict=True))
     except (KeyError, ValueError, zipfile.BadZipFile) as error:
@@ -109,9 +144,11 @@ def write_chain(chain: Chain, confidence: NDArray, pdb: Path, mmcif: Path) -> No
         residue.name = letter if letter in "ACGU" else "N"
         residue.seqid = gemmi.SeqId(number + 1, " ")
         residue.het_flag = "A"
-        for place in _ALONG_CHAIN:
+        for name, place in _PLACES[letter in "AG"].items():
+            if np.isnan(atoms[place, 0]):
+                continue
             atom = gemmi.Atom()
-            atom.name = ("N9" if letter in "AG" else "N1") if place == N else ATOMS[place]
+            atom.name = name
             atom.element = gemmi.Element(atom.name[0])
             atom.pos = gemmi.Position(*atoms[place].round(3))
             atom.occ = 1.0

@@ -1,11 +1,10 @@
-"""From restraints to coordinates.
+"""From restraints to coarse models, of eleven atoms a residue.
 
-Each start lays the residues out by their distances. Stems then move as rigid A-form helices, which fixes their hand;
-then each nucleoside moves alone; and last every atom does, to close the backbone.
+Each start lays the residues out by their distances, or as its templates have them. Stems then move as rigid helices,
+which fixes their hand; and then each nucleoside moves alone.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -14,33 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from stemloop.formats.coordinates import ATOMS, C1S, Coordinates
+from stemloop.formats.coordinates import C1S, COARSE_ATOMS, Coordinates
 from stemloop.tertiary import restraints
-from stemloop.tertiary.bodies import descend, move_bodies
-from stemloop.tertiary.comparison import tm_score
+from stemloop.tertiary.bodies import move_bodies
+from stemloop.tertiary.comparison import rmsd
 from stemloop.tertiary.energy import Potentials, Springs, clash_energy, predicted_energy, spring_energy
-from stemloop.tertiary.geometry import BIN_DISTANCES, Distributions, distances
-from stemloop.tertiary.nucleotides import BASE_ATOMS, RIGID_ATOMS, SHAPES, frames_of, ideal_helix, superpose
+from stemloop.tertiary.geometry import BIN_DISTANCES, Distributions
+from stemloop.tertiary.matches import Match, covered_by
+from stemloop.tertiary.nucleotides import RIGID_ATOMS, SHAPES, frames_of, ideal_helix, superpose
 from stemloop.tertiary.pairing import Pairing
 
 _JITTER = 1.0  # Å
-_ALL_ATOMS = np.arange(len(ATOMS))
 _RIGID_ATOMS = np.array(RIGID_ATOMS)
-_BOND_STIFFNESS = 30.0  # of the springs that close the backbone
-_TETHER = 0.3  # holds each base in place meanwhile
-_CLASH = 2.0  # the stiffness of repulsion while residues are rigid
-_LAST_CLASH = 5.0  # and once every atom moves
+_CLASH = 2.0  # the stiffness of repulsion
+_LAST_CLASH = 6.0
 _STACKING = 0.03  # weak, because the network predicts most coaxial stacks itself
 _STACKING_ALONE = 0.3  # without a network
-_NEIGHBOURHOOD = 30  # Å; the distances that count towards a residue's confidence
-_TOLERANCES = (1, 2, 4, 8)  # Å; the errors that count as right, each in turn
-
-
-@dataclass(frozen=True)
-class Model:
-    coordinates: Coordinates
-    confidence: NDArray[np.float64]  # for each residue, from 0 to 100
-    agreement: float  # the mean TM-score to it of the other starts' models
 
 
 def _layout(pairing: Pairing, predicted: Distributions | None, rng: np.random.Generator) -> NDArray:
@@ -62,18 +50,26 @@ def _layout(pairing: Pairing, predicted: Distributions | None, rng: np.random.Ge
     return places + rng.normal(0, _JITTER, places.shape)
 
 
-def _initial_atoms(pairing: Pairing, places: NDArray) -> tuple[Coordinates, NDArray[np.int64]]:
-    """Ideal stems and single residues fitted to the layout, and each residue's body."""
+def _initial_atoms(
+    pairing: Pairing, places: NDArray, templates: Sequence[Match]
+) -> tuple[Coordinates, NDArray[np.int64]]:
+    """Templates, ideal stems and single residues fitted to the layout, and each residue's body."""
     bases = pairing.bases
     length = len(pairing.bases)
     strand = ideal_helix(np.zeros(3, np.uint8), np.arange(-1, 2), np.zeros(3, np.bool_))[:, C1S]
     triples = places[np.clip(np.arange(length)[:, None] + [-1, 0, 1], 0, length - 1)]
     atoms = superpose(strand[None], triples).apply(SHAPES[bases])
-    bodies = np.arange(length)
+    bodies, is_solved = np.arange(length), covered_by(templates, length)
+    for match in reversed(templates):
+        solved = frames_of(match.bases, match.coordinates).apply(SHAPES[bases[match.places]])
+        atoms[match.places] = superpose(solved[:, C1S], places[match.places]).apply(solved)
     for stem in pairing.stems():
         ideal = restraints.stem_coordinates(bases, stem)
         residues = stem.ravel()
-        atoms[residues] = superpose(ideal[:, C1S], places[residues]).apply(ideal)
+        if is_solved[residues].all():
+            atoms[residues] = superpose(ideal.reshape(-1, 3), atoms[residues].reshape(-1, 3)).apply(ideal)
+        else:
+            atoms[residues] = superpose(ideal[:, C1S], places[residues]).apply(ideal)
         bodies[residues] = residues[0]
     return atoms, np.unique(bodies, return_inverse=True)[1]
 
@@ -85,45 +81,24 @@ def _energy(
     return energy + (stiffness and clash_energy(points, gradient, bodies, _RIGID_ATOMS, stiffness))
 
 
-def _close_backbone(pairing: Pairing, atoms: Coordinates) -> Coordinates:
-    springs = restraints.as_springs(restraints.bond_springs(pairing.bases, _BOND_STIFFNESS))
-    residues = np.arange(len(atoms))
-    tethers = np.isin(_ALL_ATOMS, BASE_ATOMS)[:, None] * _TETHER
-
-    def evaluate(variables: NDArray) -> tuple[float, NDArray]:
-        points = variables.reshape(atoms.shape)
-        gradient = 2 * tethers * (points - atoms)
-        energy = (gradient * (points - atoms)).sum() / 2 + spring_energy(points, gradient, springs)
-        return energy + clash_energy(points, gradient, residues, _ALL_ATOMS, _LAST_CLASH), gradient.ravel()
-
-    closed = descend(evaluate, atoms, 400)[0]
-    return closed - closed.mean(axis=(0, 1))
-
-
-def _confidence(atoms: Coordinates, predicted: Distributions | None) -> NDArray[np.float64]:
-    """The chance, by the network, that a residue's distances to those around it are right, as lDDT counts them."""
-    if predicted is None:
-        return np.zeros(len(atoms))
-    confidence = []
-    for residue, lengths in enumerate(distances(atoms[:, C1S])):
-        errors = np.abs(lengths[:, None] - BIN_DISTANCES)
-        chances = predicted[0][residue, :, 0]
-        right = (chances * np.mean([errors < tolerance for tolerance in _TOLERANCES], axis=0)).sum(axis=1)
-        weights = chances @ (BIN_DISTANCES < _NEIGHBOURHOOD) * (lengths > 0) + 1e-9
-        confidence.append(100 * np.average(right, weights=weights))
-    return np.array(confidence)
-
-
-def _layouts(pairing: Pairing, predicted: Distributions | None, seed: int) -> Iterator[NDArray]:
-    """Distances cannot tell a layout from its mirror image, so each comes both ways."""
+def _starts(
+    pairing: Pairing, predicted: Distributions | None, templates: Sequence[Match], seed: int
+) -> Iterator[tuple[Coordinates, NDArray[np.int64]]]:
+    """Distances cannot tell a layout from its mirror image. So each comes both ways, unless a template tells."""
     rng = np.random.default_rng(seed)
     while True:
-        yield (places := _layout(pairing, predicted, rng))
-        yield -places
+        places = _layout(pairing, predicted, rng)
+        if templates:
+            best = templates[0]
+            places = min(places, -places, key=lambda own: rmsd(best.coordinates[:, C1S], own[best.places]))
+        yield _initial_atoms(pairing, places, templates)
+        yield _initial_atoms(pairing, places if templates and rng.random() < best.trust else -places, ())
 
 
-def build_model(pairing: Pairing, predicted: Distributions | None, starts: int, seed: int) -> Model:
-    """The start that ends at the lowest energy."""
+def coarse_models(
+    pairing: Pairing, predicted: Distributions | None, templates: Sequence[Match], starts: int, seed: int
+) -> list[Coordinates]:
+    """Where each start ends, the lowest energy first."""
     residues = np.arange(len(pairing.bases))
     potentials = restraints.potentials_of(predicted)
     found = []
@@ -131,18 +106,15 @@ def build_model(pairing: Pairing, predicted: Distributions | None, starts: int, 
     joints = [*restraints.chain_springs(len(residues)), *stacking]
     rigid = restraints.as_springs(joints)
     loose = restraints.as_springs([*joints, *restraints.helix_springs(pairing)])
-    for places in islice(_layouts(pairing, predicted, seed), starts):
-        atoms, stems = _initial_atoms(pairing, places)
+    for atoms, stems in islice(_starts(pairing, predicted, templates, seed), starts):
         points = np.hstack([atoms, atoms[:, [C1S]] + frames_of(pairing.bases, atoms).rotations.swapaxes(1, 2)])
         # At first nothing clashes, so that strands can pass through each other to their places.
         for springs, bodies, clash, steps in (
             (rigid, stems, 0, 120),
             (rigid, stems, _CLASH, 60),
-            (loose, residues, _CLASH, 100),
+            (loose, residues, _CLASH, 80),
+            (loose, residues, _LAST_CLASH, 40),
         ):
             points, energy = move_bodies(points, bodies, partial(_energy, springs, potentials, bodies, clash), steps)
-        found.append((energy, np.ascontiguousarray(points[:, : len(ATOMS)])))
-    best, *others = (atoms for _, atoms in sorted(found, key=itemgetter(0)))
-    atoms = _close_backbone(pairing, best)
-    agreement = np.mean([tm_score(other[:, C1S], atoms[:, C1S]) for other in others]) if others else np.nan
-    return Model(atoms, _confidence(atoms, predicted), float(agreement))
+        found.append((energy, np.ascontiguousarray(points[:, : len(COARSE_ATOMS)])))
+    return [atoms for _, atoms in sorted(found, key=itemgetter(0))]

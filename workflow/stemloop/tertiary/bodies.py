@@ -6,14 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from stemloop.runtime.jit import inlined, kernel
+from stemloop.runtime.jit import kernel
+from stemloop.tertiary.energy import cross
 
 Energy = Callable[[NDArray, NDArray], float]  # of points, adding to their gradient
-
-
-@inlined
-def _cross(u: tuple, v: tuple) -> tuple[float, float, float]:
-    return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 
 
 @kernel
@@ -26,8 +22,8 @@ def _place(local: NDArray, bodies: NDArray, moves: NDArray, points: NDArray) -> 
         w, axis = moves[body, 3], (moves[body, 4], moves[body, 5], moves[body, 6])
         scale = 2 / (w * w + axis[0] ** 2 + axis[1] ** 2 + axis[2] ** 2)
         for point in range(local.shape[1]):
-            once = _cross(axis, (local[residue, point, 0], local[residue, point, 1], local[residue, point, 2]))
-            twice = _cross(axis, once)
+            once = cross(axis, (local[residue, point, 0], local[residue, point, 1], local[residue, point, 2]))
+            twice = cross(axis, once)
             for k in range(3):
                 points[residue, point, k] = moves[body, k] + local[residue, point, k] + scale * (w * once[k] + twice[k])
 
@@ -42,14 +38,14 @@ def _move_gradient(points: NDArray, gradient: NDArray, bodies: NDArray, moves: N
             place = points[residue, point]
             pull = gradient[residue, point]
             arm = (place[0] - moves[body, 0], place[1] - moves[body, 1], place[2] - moves[body, 2])
-            torque = _cross(arm, (pull[0], pull[1], pull[2]))
+            torque = cross(arm, (pull[0], pull[1], pull[2]))
             for k in range(3):
                 result[body, k] += pull[k]
                 torques[body, k] += torque[k]
     for body, move in enumerate(moves):
         turn = torques[body]
         scale = 2 / (move[3:] ** 2).sum()
-        sideways = _cross((turn[0], turn[1], turn[2]), (move[4], move[5], move[6]))
+        sideways = cross((turn[0], turn[1], turn[2]), (move[4], move[5], move[6]))
         for k in range(3):
             result[body, 3] -= scale * turn[k] * move[4 + k]
             result[body, 4 + k] = scale * (move[3] * turn[k] + sideways[k])

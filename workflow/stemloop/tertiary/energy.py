@@ -1,6 +1,7 @@
 """The terms of a model's energy. Each adds its gradient with respect to the points, and returns its value.
 
-Points are [residue, point, 3]: the atoms, and then the tips of the residue's three unit axes, set at its C1'.
+Points are [residue, point, 3]: all its atoms; or the coarse ones, and then the tips of the residue's three unit axes,
+set at its C1'.
 """
 
 from typing import NamedTuple
@@ -8,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.formats.coordinates import ATOMS, C1S, C6
+from stemloop.formats.coordinates import C1S, C6, COARSE_ATOMS
 from stemloop.runtime.jit import inlined, kernel
 from stemloop.tertiary.geometry import COSINE_BINS, NEAREST, ROOT_STEP, SITES
 
-FIRST_AXIS = len(ATOMS)
+FIRST_AXIS = len(COARSE_ATOMS)
 _CONTACT = 3.3  # Å: the closest that atoms come
 _REACH = 7.0  # Å: the farthest that an atom lies from its C1'
 _NEIGHBOUR_CONTACT = 2.9  # Å, between neighbours in the chain
+_FADING = 0.05  # Å⁴, beside about 4 for the squared cross product of two bonds
 Vector = tuple[float, float, float]
 
 
@@ -24,6 +26,13 @@ class Springs(NamedTuple):
 
     ends: NDArray[np.int64]  # [spring, 4]: residue, atom, residue, atom
     values: NDArray[np.float64]  # [spring, 3]: lower bound, upper bound, stiffness
+
+
+class Torsions(NamedTuple):
+    """Dihedral angles, whose cost is `stiffness * (1 - cos(angle - target))`."""
+
+    atoms: NDArray[np.int64]  # [torsion, 8]: residue and atom, four times
+    values: NDArray[np.float64]  # [torsion, 3]: the target's cosine and sine, and the stiffness
 
 
 class Potentials(NamedTuple):
@@ -44,6 +53,11 @@ def _between(points: NDArray, i: int, a: int, j: int, b: int) -> Vector:
 @inlined
 def _dot(u: Vector, v: Vector) -> float:
     return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+
+
+@inlined
+def cross(u: Vector, v: Vector) -> Vector:
+    return u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]
 
 
 @inlined
@@ -79,6 +93,37 @@ def spring_energy(points: NDArray, gradient: NDArray, springs: Springs) -> float
         root = np.sqrt(1 + excess * excess)
         energy += 2 * springs.values[k, 2] * (root - 1)
         _add_gradient(gradient, i, a, j, b, along, 2 * springs.values[k, 2] * excess / root / length)
+    return energy
+
+
+@inlined
+def _mix(a: float, u: Vector, b: float, v: Vector) -> Vector:
+    return a * u[0] + b * v[0], a * u[1] + b * v[1], a * u[2] + b * v[2]
+
+
+@kernel
+def torsion_energy(points: NDArray, gradient: NDArray, torsions: Torsions) -> float:
+    """The cost of dihedral angles away from their targets. It fades where three atoms line up and leave no angle."""
+    energy, at = 0.0, torsions.atoms
+    for k in range(len(at)):
+        cosine, sine, stiffness = torsions.values[k, 0], torsions.values[k, 1], torsions.values[k, 2]
+        first = _between(points, at[k, 0], at[k, 1], at[k, 2], at[k, 3])
+        axis = _between(points, at[k, 2], at[k, 3], at[k, 4], at[k, 5])
+        last = _between(points, at[k, 4], at[k, 5], at[k, 6], at[k, 7])
+        before, after, length = cross(first, axis), cross(axis, last), np.sqrt(_dot(axis, axis)) + 1e-9
+        of_before, of_after = _dot(before, before) + _FADING, _dot(after, after) + _FADING
+        scale = -stiffness / np.sqrt(of_before * of_after)
+        wanted = _mix(scale * cosine, before, scale * sine * length, first)
+        value = _dot(wanted, after)
+        energy += stiffness + value
+        by_before = _mix(scale * cosine, after, -value / of_before, before)
+        by_after = _mix(1.0, wanted, -value / of_after, after)
+        by_first = _mix(1.0, cross(axis, by_before), scale * sine * length, after)
+        by_axis = _mix(1.0, cross(by_before, first), 1.0, cross(last, by_after))
+        by_axis = _mix(1.0, by_axis, scale * sine * _dot(first, after) / length, axis)
+        _add_gradient(gradient, at[k, 0], at[k, 1], at[k, 2], at[k, 3], by_first, 1.0)
+        _add_gradient(gradient, at[k, 2], at[k, 3], at[k, 4], at[k, 5], by_axis, 1.0)
+        _add_gradient(gradient, at[k, 4], at[k, 5], at[k, 6], at[k, 7], cross(by_after, axis), 1.0)
     return energy
 
 

@@ -7,18 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stemloop.formats.alphabet import Bases
-from stemloop.formats.coordinates import C1S, C2, C3S, C4S, C5S, C6, O3S, O5S, P
+from stemloop.formats.coordinates import C1S, C2, C3S, C4S, C5S, C6, O3S
 from stemloop.tertiary.energy import Potentials, Springs
 from stemloop.tertiary.geometry import BIN_DISTANCES, Distributions
-from stemloop.tertiary.nucleotides import RIGID_ATOMS, SHAPES, ideal_helix
+from stemloop.tertiary.nucleotides import ideal_helix
 from stemloop.tertiary.pairing import Pairing
 
 Spring = tuple[int, int, int, int, float, float, float]
 
-# From a residue to the next, the middle 94% of the wwPDB's distances: across a phosphate, and to it.
+# From a residue to the next, the middle 94% of the wwPDB's distances across a phosphate.
 _LINKS = {(O3S, C5S): (2.9, 3.7), (C3S, C5S): (3.6, 4.7), (O3S, C4S): (3.7, 4.9)}
-_PHOSPHATE_LINKS = {(O3S, P): (1.61, 1.61), (C3S, P): (2.62, 2.62), (O3S, O5S): (2.51, 2.51)}
-_PHOSPHATE_BONDS = ((P, O5S), (P, C5S), (O5S, C5S), (O5S, C4S))
 _HELIX_ATOMS = (C1S, C2, C6, C3S)  # joined by springs to those up to two pairs away
 _HELIX_SLACK = 0.3  # Å to either side of the ideal distance
 _SHORTEST_STACKED = 2  # pairs in a stem that may stack coaxially
@@ -44,17 +42,6 @@ def chain_springs(length: int) -> Iterator[Spring]:
     """They leave room for a phosphate between rigid nucleosides."""
     for i, ((a, b), bounds) in product(range(length - 1), _LINKS.items()):
         yield i, a, i + 1, b, *bounds, _LINK_STIFFNESS
-
-
-def bond_springs(bases: Bases, stiffness: float) -> Iterator[Spring]:
-    """They hold each nucleoside's shape, and every bond and angle of the backbone."""
-    lengths = np.linalg.norm(SHAPES[:, :, None] - SHAPES[:, None], axis=-1)
-    for i, base in enumerate(bases):
-        for a, b in (*combinations(RIGID_ATOMS, 2), *_PHOSPHATE_BONDS):
-            length = lengths[base, a, b]
-            yield i, a, i, b, length, length, stiffness * min(1, 2.7 / length) ** 4
-    for i, ((a, b), bounds) in product(range(len(bases) - 1), _PHOSPHATE_LINKS.items()):
-        yield i, a, i + 1, b, *bounds, stiffness
 
 
 def stem_coordinates(bases: Bases, pairs: NDArray) -> NDArray[np.float64]:

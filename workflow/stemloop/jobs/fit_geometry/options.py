@@ -8,6 +8,8 @@ from stemloop.tertiary.settings import GeometryTraining
 @dataclass(frozen=True)
 class FitGeometryOptions(GeometryTraining):
     data: list[str]
+    valid: list[str]
+    fold_model: str | None
     encoder: str
     width: int
     blocks: int

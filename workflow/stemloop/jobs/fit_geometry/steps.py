@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import NDArray
 
 from stemloop.datasets.similarity import similar_pairs
 from stemloop.datasets.splits import split_rnas
@@ -35,6 +36,7 @@ from stemloop.tertiary.training import SolvedChain, fit_geometry
 
 _LEAST_PAIRED = 0.3  # a strand that pairs with another chain shows nothing of how RNA folds alone
 _LONGEST = 600  # bases
+_FULL_LENGTH = 150  # bases, from which a chain has its full weight
 _RELATED = 0.72  # identity from which two chains stay on one side of the split
 _VALID_SHARE = 0.12
 
@@ -50,27 +52,46 @@ def _true_pairing(chain: Chain) -> Pairing:
     return Pairing.certain(bases, base_pairs(bases, chain.coordinates))
 
 
-def usable_chains(data: Sequence[str], seed: int) -> tuple[list[Chain], np.ndarray, np.ndarray, int]:
-    """The chains, how often to draw each, which ones validate, and how many were left out."""
-    found = read_chains(map(Path, data))
-    chains = [
-        chain
-        for chain in found
-        if len(chain.sequence) <= _LONGEST and np.mean(_true_pairing(chain).structure != UNPAIRED) >= _LEAST_PAIRED
-    ]
-    links = similar_pairs([chain.sequence for chain in chains], _RELATED, 1)
+def is_usable(chain: Chain) -> bool:
+    return len(chain.sequence) <= _LONGEST and np.mean(_true_pairing(chain).structure != UNPAIRED) >= _LEAST_PAIRED
+
+
+def _whole_clusters(count: int, links: NDArray, seed: int) -> NDArray[np.bool_]:
+    """Which chains validate, where the user names none."""
     shares, rng = (1 - _VALID_SHARE, _VALID_SHARE, 0), np.random.default_rng(seed)
-    is_valid = split_rnas([""] * len(chains), links, "cluster", shares, rng)[0] > 0 if chains else np.zeros(0, bool)
-    if len(chains) > 1 and not is_valid.any():
+    is_valid = split_rnas([""] * count, links, "cluster", shares, rng)[0] > 0 if count else np.zeros(0, bool)
+    if count > 1 and not is_valid.any():
         is_valid[-1] = True
-    if len(chains) < 2 or is_valid.all():
-        raise InputError(f"fit_geometry.data needs two chains that fold on themselves, of at most {_LONGEST} nt")
-    return chains, (1 + np.bincount(links.ravel(), minlength=len(chains))) ** -0.6, is_valid, len(found) - len(chains)
+    return is_valid
 
 
-def prepare(prepared: Path, data: Sequence[str], seed: int, threads: int) -> None:
-    chains, weights, is_valid, left_out = usable_chains(data, seed)
-    predicted = predicted_pairings([Record(chain.id, chain.sequence) for chain in chains], None, threads)
+def usable_chains(data: Sequence[str], valid: Sequence[str], seed: int) -> tuple[list[Chain], NDArray, NDArray, int]:
+    """The chains, how often to draw each, which ones validate, and how many were left out."""
+    found = [read_chains(map(Path, paths)) for paths in (data, valid)]
+    training, validating = ([*filter(is_usable, own)] for own in found)
+    chains = training + validating
+    links = similar_pairs([chain.sequence for chain in chains], _RELATED, 1)
+    is_valid = np.arange(len(chains)) >= len(training) if valid else _whole_clusters(len(chains), links, seed)
+    if is_valid.all() or not is_valid.any():
+        raise InputError(
+            f"fit_geometry needs two chains that fold on themselves, of at most {_LONGEST} nt: to train and to validate"
+        )
+    # A chain with many relatives is drawn less often, and a short one has less to teach.
+    lengths = np.array([min(len(chain.sequence), _FULL_LENGTH) for chain in chains])
+    weights = (1 + np.bincount(links.ravel(), minlength=len(chains))) ** -0.6 * np.sqrt(lengths)
+    return chains, weights, is_valid, sum(map(len, found)) - len(chains)
+
+
+def prepare(
+    prepared: Path,
+    data: Sequence[str],
+    seed: int,
+    threads: int,
+    valid: Sequence[str] = (),
+    fold_model: str | None = None,
+) -> None:
+    chains, weights, is_valid, left_out = usable_chains(data, valid, seed)
+    predicted = predicted_pairings([Record(chain.id, chain.sequence) for chain in chains], fold_model, threads)
     sets: tuple[list[SolvedChain], list[SolvedChain]] = ([], [])
     for chain, pairing, weight, held in zip(chains, predicted, weights, is_valid.tolist(), strict=True):
         geometry = binned_geometry(pairing.bases, chain.coordinates)

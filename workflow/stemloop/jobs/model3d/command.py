@@ -17,9 +17,8 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_job(
-        commands, "model3d", "build coarse-grained 3D models", "rnas.fasta --out models --templates solved/"
-    )
+    parser = add_job(commands, "model3d", "build all-atom 3D models", "rnas.fasta --out models --models 3")
     keys = dict.fromkeys(("alignments", "templates", "natives"), "PATH") | {"network": "FILE", "fold_model": "FILE"}
-    add_config_keys(parser, "model3d", keys | {"starts": "N", "device": "D", "seed": "N"})
+    keys |= {"library": "", "templates_before": "DATE", "exclude": "ID"}
+    add_config_keys(parser, "model3d", keys | {"models": "N", "starts": "N", "device": "D", "seed": "N"})
     parser.set_defaults(run=_run)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from stemloop.formats.suffixes import COORDINATE_SUFFIXES
 from stemloop.formats.tables import read_result_rows
-from stemloop.jobs.model3d.files import TABLE, models_folder
+from stemloop.jobs.model3d.files import TABLE, model_name, models_folder
 from stemloop.jobs.model3d.options import BuildOptions, Model3dOptions
-from stemloop.paths import BUNDLED_NETWORKS
+from stemloop.paths import BUNDLED_NETWORKS, TEMPLATE_LIBRARY
 from stemloop.runtime.job import CommandJob, counted
 from stemloop.runtime.options import part
 from stemloop.runtime.sources import Source, model_file, rna_files
@@ -34,7 +34,7 @@ class Model3dJob(CommandJob[Model3dOptions]):
                 sources=[
                     rna_files(*options.inputs, *options.alignments),
                     Source(options.templates, COORDINATE_SUFFIXES),
-                    Source([network]),
+                    Source([network, str(TEMPLATE_LIBRARY)]),
                     model_file(options.fold_model),
                 ],
                 outputs={"models": models, "built": built},
@@ -58,15 +58,16 @@ class Model3dJob(CommandJob[Model3dOptions]):
         results = super().results()
         if self.folders.results not in results:
             return results
-        from stemloop.formats.file_names import file_names
-        from stemloop.jobs.model3d.targets import read_targets
+        from stemloop.jobs.model3d.targets import model_stems, read_targets
 
         results.remove(self.folders.results)
-        stems = file_names(record.id for record in read_targets(self.options.inputs))
-        return [*results, *(self.folders.results / f"{stem}.{suffix}" for stem in stems for suffix in ("pdb", "cif"))]
+        stems, ranks = model_stems(read_targets(self.options.inputs)), range(1, self.options.models + 1)
+        names = [model_name(stem, rank) for stem in stems for rank in ranks]
+        return [*results, *(self.folders.results / f"{name}.{suffix}" for name in names for suffix in ("pdb", "cif"))]
 
     def finding(self) -> str:
-        return f"Modelled {counted(len([*read_result_rows(self.folders.results / TABLE)]))}"
+        bases = [row["basis"] for row in read_result_rows(self.folders.results / TABLE) if row["rank"] == "1"]
+        return f"Modelled {counted(len(bases))}, {len(bases) - bases.count('sketch')} with a template"
 
 
 JOB = Model3dJob

@@ -8,8 +8,12 @@ class BuildOptions:
     inputs: list[str]
     alignments: list[str]
     templates: list[str]
+    library: bool
+    templates_before: str | None
+    exclude: list[str]
     network: str
     fold_model: str | None
+    models: int
     starts: int
     device: str
     seed: int

@@ -10,10 +10,10 @@ from rapidfuzz.distance import Levenshtein
 
 from stemloop.formats.alphabet import encode
 from stemloop.formats.coordinates import Chain, read_chains
-from stemloop.formats.file_names import file_names, file_stem
+from stemloop.formats.file_names import file_stem
 from stemloop.formats.frames import read_frame, write_frame
 from stemloop.jobs.model3d.options import Model3dOptions
-from stemloop.jobs.model3d.targets import read_targets
+from stemloop.jobs.model3d.targets import model_stems, read_targets
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.provenance import write_run_record
 from stemloop.tertiary.comparison import compare
@@ -53,7 +53,7 @@ def check_inputs(checked: Path, inputs: Sequence[str], natives: Sequence[str]) -
     """Refuse bad RNAs or natives before any time goes into building."""
     records = read_targets(inputs)
     match_natives(
-        {name: rna.sequence for name, rna in zip(file_names(record.id for record in records), records, strict=True)},
+        {name: rna.sequence for name, rna in zip(model_stems(records), records, strict=True)},
         natives,
     )
     checked.touch()
@@ -61,12 +61,12 @@ def check_inputs(checked: Path, inputs: Sequence[str], natives: Sequence[str]) -
 
 def score_models(models: Path, built: Path, table: Path, record: Path, options: Model3dOptions) -> None:
     frame, rows = read_frame(built), []
-    names = [name.removesuffix(".pdb") for name in frame["file"]]
+    names = frame["file"].where(frame["rank"] == 1).ffill().str.removesuffix(".pdb")  # of each row's RNA
     natives = match_natives(dict(zip(names, frame["sequence"], strict=True)), options.natives)
-    for name in names:
+    for name, file in zip(names, frame["file"], strict=True):
         rows.append(figures := dict[str, float]())
         if native := natives.get(name):
-            (model,) = read_chains([models / f"{name}.pdb"])
+            (model,) = read_chains([models / file])
             ours, theirs = shared_residues(model.sequence, native)
             bases = encode(native.sequence)[theirs]
             figures |= compare(bases, model.coordinates[ours], native.coordinates[theirs]) | {"compared": len(ours)}

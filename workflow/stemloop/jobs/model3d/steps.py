@@ -11,37 +11,40 @@ import numpy as np
 import pandas as pd
 
 from stemloop.formats.alphabet import encode
-from stemloop.formats.coordinates import Chain, read_chains, write_chain
-from stemloop.formats.file_names import file_names
+from stemloop.formats.coordinates import Chain, write_chain
 from stemloop.formats.frames import write_frame
 from stemloop.formats.reader import stream_file
 from stemloop.formats.records import Record
 from stemloop.formats.suffixes import SUFFIXES
 from stemloop.formats.text import files_in
+from stemloop.jobs.model3d.files import model_name
 from stemloop.jobs.model3d.options import BuildOptions
 from stemloop.jobs.model3d.pairings import consensus_pairing, predicted_pairings
-from stemloop.jobs.model3d.targets import read_targets
+from stemloop.jobs.model3d.solved import solved_chains
+from stemloop.jobs.model3d.targets import model_stems, read_targets
 from stemloop.models.devices import choose_device
 from stemloop.models.training import use_one_thread
 from stemloop.paths import BUNDLED_NETWORKS
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import ordered_map, progress
 from stemloop.structure.pairs import MIN_SPAN, to_dotbracket
-from stemloop.tertiary.assembly import build_model
 from stemloop.tertiary.comparison import clashes
+from stemloop.tertiary.matches import covered_by
+from stemloop.tertiary.modelling import Evidence, gather_evidence
+from stemloop.tertiary.modelling import build_models as ranked_models
 from stemloop.tertiary.pairing import Pairing
 from stemloop.tertiary.predictor import GeometryModel
-from stemloop.tertiary.templates import Match, add_template_geometry, best_template, with_template_pairs
 
 log = logging.getLogger(__name__)
+
+_WHOLE = 0.7  # the share of an RNA that templates must cover for its model to rest on them
 
 
 class _Target(NamedTuple):
     record: Record
     name: str
-    pairing: Pairing
+    evidence: Evidence
     source: str  # of the pairing
-    template: Match | None
 
 
 def _alignment_rows(alignments: Sequence[str], records: Sequence[Record]) -> dict[str, tuple[Record, list[Record]]]:
@@ -59,10 +62,11 @@ def _alignment_rows(alignments: Sequence[str], records: Sequence[Record]) -> dic
 
 
 def _targets(records: Sequence[Record], options: BuildOptions, threads: int) -> list[_Target]:
-    rows, templates = _alignment_rows(options.alignments, records), read_chains(map(Path, options.templates))
+    rows = _alignment_rows(options.alignments, records)
+    solved = None if options.network == "none" else solved_chains(options)
     unknown = [record for record in records if record.structure is None and record.sequence not in rows]
     predicted, targets = iter(predicted_pairings(unknown, options.fold_model, threads) if unknown else ()), []
-    for record, name in zip(records, file_names(record.id for record in records), strict=True):
+    for record, name in zip(records, model_stems(records), strict=True):
         if record.structure is not None:
             # A hairpin too tight to build opens up.
             can_form = np.abs(record.structure - np.arange(len(record.structure))) >= MIN_SPAN - 1
@@ -74,11 +78,12 @@ def _targets(records: Sequence[Record], options: BuildOptions, threads: int) -> 
             source, pairing = "alignment", consensus_pairing(*rows[record.sequence], options.fold_model, threads)
         else:
             source, pairing = "predicted", next(predicted)
-        if (template := best_template(pairing, templates)) and source != "given":
-            source, pairing = "template", with_template_pairs(pairing, template)
-        targets.append(_Target(record, name, pairing, source, template))
-    if templates and not any(target.template for target in targets):
-        log.warning("no template aligns well to any of the RNAs")
+        evidence = gather_evidence(pairing, source == "given", solved) if solved else Evidence(pairing, (), ())
+        if evidence.templates and source != "given":
+            source = "template"
+        targets.append(_Target(record, name, evidence, source))
+    if options.templates and not any(own.template.is_users for target in targets for own in target.evidence.templates):
+        log.warning("no RNA takes one of your templates: none aligns well enough")
     return targets
 
 
@@ -90,27 +95,46 @@ def _network(source: str, device: str) -> GeometryModel:
     )
 
 
-def _build(folder: Path, options: BuildOptions, target: _Target) -> dict[str, Any]:
-    record, predicted = target.record, None
-    if options.network != "none":
-        predicted = _network(options.network, options.device).predict(target.pairing)
-        if target.template:
-            add_template_geometry(predicted, target.template)
-    model = build_model(target.pairing, predicted, options.starts, zlib.crc32(record.sequence.encode(), options.seed))
-    chain = Chain(record.id, record.sequence, model.coordinates)
-    write_chain(chain, model.confidence, folder / f"{target.name}.pdb", folder / f"{target.name}.cif")
+def _template_columns(evidence: Evidence) -> dict[str, Any]:
+    bases, matches = evidence.pairing.bases, evidence.templates
+    coverage = covered_by(matches, len(bases)).mean()
     return {
-        "id": record.id,
-        "file": f"{target.name}.pdb",
-        "length": len(record.sequence),
-        "confidence": model.confidence.mean() if predicted else np.nan,
-        "agreement": model.agreement,
-        "clashes": clashes(model.coordinates),
-        "pairs_from": target.source,
-        "template": target.template.template.id if target.template else "",
-        "sequence": record.sequence,
-        "structure": to_dotbracket(target.pairing.structure),
+        "template": ",".join(match.template.id for match in matches),
+        "template_ranges": ",".join(f"{match.places[0] + 1}-{match.places[-1] + 1}" for match in matches),
+        "template_identity": np.mean(bases[matches[0].places] == matches[0].bases) if matches else np.nan,
+        "template_coverage": coverage,
+        "motifs": len(evidence.motifs),
+        "weak_matches": ",".join(own.match.template.id for own in evidence.chosen if not own.is_template),
     }
+
+
+def _build(folder: Path, options: BuildOptions, target: _Target) -> list[dict[str, Any]]:
+    record, evidence = target.record, target.evidence
+    network = None if options.network == "none" else _network(options.network, options.device)
+    of_templates, rows = _template_columns(evidence), []
+    coverage, seed = of_templates["template_coverage"], zlib.crc32(record.sequence.encode(), options.seed)
+    for rank, model in enumerate(ranked_models(evidence, network, options.models, options.starts, seed), 1):
+        name = model_name(target.name, rank)
+        chain = Chain(record.id, record.sequence, model.coordinates)
+        write_chain(chain, model.confidence, folder / f"{name}.pdb", folder / f"{name}.cif")
+        rows.append(
+            {
+                "id": record.id,
+                "rank": rank,
+                "file": f"{name}.pdb",
+                "length": len(record.sequence),
+                "basis": "template" if coverage >= _WHOLE else "partial" if coverage else "sketch",
+                "expected_tm": model.expected_tm,
+                "confidence": model.confidence.mean() if network else np.nan,
+                "agreement": model.agreement,
+                "clashes": clashes(model.coordinates),
+                "pairs_from": target.source,
+                **of_templates,
+                "sequence": record.sequence,
+                "structure": to_dotbracket(evidence.pairing.structure),
+            }
+        )
+    return rows
 
 
 def build_models(models: Path, built: Path, options: BuildOptions, threads: int) -> None:
@@ -124,7 +148,7 @@ def build_models(models: Path, built: Path, options: BuildOptions, threads: int)
     targets, rows = _targets(records, options, threads), []
     processes = 1 if options.device == "gpu" else threads  # a forked worker cannot use CUDA
     with progress(len(targets), "RNA") as advance:
-        for row in ordered_map(partial(_build, models, options), targets, processes):
-            rows.append(row)
+        for of_rna in ordered_map(partial(_build, models, options), targets, processes):
+            rows += of_rna
             advance(1)
     write_frame(pd.DataFrame(rows), built)

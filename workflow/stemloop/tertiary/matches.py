@@ -1,0 +1,46 @@
+"""Residues of a solved chain that stand for residues of an RNA, and what they say of its geometry."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stemloop.formats.alphabet import Bases
+from stemloop.formats.coordinates import Coordinates
+from stemloop.tertiary.geometry import Distributions, binned_geometry
+from stemloop.tertiary.library import Template
+
+
+class Match(NamedTuple):
+    template: Template
+    residues: NDArray[np.int64]  # of the template
+    places: NDArray[np.int64]  # theirs in the RNA
+    trust: float  # its share of each distribution that it covers
+
+    @property
+    def bases(self) -> Bases:
+        return self.template.bases[self.residues]
+
+    @property
+    def coordinates(self) -> Coordinates:
+        return self.template.coordinates[self.residues]
+
+
+def covered_by(matches: Sequence[Match], length: int) -> NDArray[np.bool_]:
+    covered = np.zeros(length, np.bool_)
+    for match in matches:
+        covered[match.places] = True
+    return covered
+
+
+def add_geometry(predicted: Distributions, matches: Sequence[Match]) -> None:
+    """Move a share of each covered distribution to around the match's value. Later matches share what is left."""
+    for match in reversed(matches):
+        covered = np.ix_(match.places, match.places)
+        for chances, bins in zip(predicted, binned_geometry(match.bases, match.coordinates), strict=True):
+            numbers = np.arange(chances.shape[-1])
+            # The heavy tails let a start that is far off still feel the way.
+            peaks = (1 + (numbers - numbers[:, None]) ** 2) ** -1.5
+            peaks = (match.trust * peaks / peaks.sum(axis=1, keepdims=True)).astype(np.float32)
+            chances[covered] = np.float32(1 - match.trust) * chances[covered] + peaks[bins]
