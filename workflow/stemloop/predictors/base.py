@@ -26,6 +26,7 @@ class Query:
     constraint: Constraint | None = None  # its forced pairs are nested and canonical
     domain: "Domain | None" = None  # if it is all of a known family's domain
     probe: str = "shape"  # what the reactivities measure: "shape" or "dms"
+    probing_weight: float = 1.0  # a factor on what the loop model makes of the reactivities
     cut: int = 0  # of two strands, the length of the first
 
     def window(self, start: int, stop: int) -> "Query":

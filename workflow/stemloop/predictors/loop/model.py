@@ -70,9 +70,9 @@ class LoopModel:
         if query.reactivity is None:
             return np.zeros(len(query.sequence))
         if query.probe == "shape":
-            return self.probing(query.reactivity)
+            return query.probing_weight * self.probing(query.reactivity)
         curves = [*(self.dms or (self.probing, self.probing, NO_SIGNAL, NO_SIGNAL)), NO_SIGNAL]
-        return np.choose(encode(query.sequence), [curve(query.reactivity) for curve in curves])
+        return query.probing_weight * np.choose(encode(query.sequence), [curve(query.reactivity) for curve in curves])
 
     def base_weights(self, query: Query) -> BaseWeights:
         ones, pairing = np.ones(len(query.sequence)), np.exp(self.probing_scores(query))

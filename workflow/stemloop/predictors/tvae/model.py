@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from stemloop.models.tvae import Tvae
 
 _SAMPLE_PHI = -1.0
+# The network learnt from simulated reactivities, which tell more than real ones do. Chosen on real validation data.
+_REAL_PROBING_WEIGHT = 0.6
 
 
 def _holds_its_pairs(constraint: Constraint, domain: Domain, length: int) -> bool:
@@ -87,6 +89,8 @@ class TvaeModel:
         return [hit for hit in hits if is_credited(hit, len(bases))], domains
 
     def gather(self, query: Query, samples: int, seed: int) -> Gathered:
+        if self.evidence.turner:  # a network from before those energies never saw reactivities
+            query = replace(query, probing_weight=_REAL_PROBING_WEIGHT)
         loops = loop_evidence(self.evidence, query, samples, seed)
         candidates = find_candidates(loops, self.evidence, domain=query.domain)
         return Gathered(allowed(candidates, query.constraint), query, loops.samples, seed)
