@@ -1,4 +1,4 @@
-"""`stemloop count` beside `jellyfish count --if`, on the same gzipped reads with two threads each."""
+"""`stemloop count` beside `jellyfish count --if`, with two threads each, and beside `gzip -dc` of the same reads."""
 
 import gzip
 import shlex
@@ -14,7 +14,7 @@ CASES = {
     "off target": (folder / "airway/transcripts.fa.gz", folder / "airway/SRR1039508_R1.fastq.gz", 20),
 }
 
-print("reads", "millions", "stemloop s", "peak MB", "jellyfish s", "ratio", sep="\t")
+print("reads", "millions", "stemloop s", "peak MB", "jellyfish s", "ratio", "gzip -dc s", sep="\t")
 with tempfile.TemporaryDirectory() as name:
     targets, reads, out = Path(name, "targets.fa"), Path(name, "reads.fq.gz"), Path(name, "out")
     for label, (transcripts, source, count) in CASES.items():
@@ -59,6 +59,7 @@ with tempfile.TemporaryDirectory() as name:
                 f"{memory:.0f}",
                 f"{theirs:.1f}",
                 f"{theirs / seconds:.1f}",
+                f"{measure('gzip', '-dc', reads)[0]:.1f}",
                 sep="\t",
                 flush=True,
             )

@@ -1,6 +1,7 @@
 """Time `fold` through each interface, beside ViennaRNA's partition function, in one run."""
 
 import contextlib
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +14,8 @@ from common import STEMLOOP, data_parser, measure
 from stemloop.paths import LOOP_MODEL
 from stemloop.predictors.base import Query
 from stemloop.predictors.loading import load_model
+
+TRNA = "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUGAAGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA"
 
 
 def seconds(work):
@@ -34,7 +37,7 @@ with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
     measure(*fold, short)  # compiles, if this is the first call
     # Whole processes go first: a child's peak memory starts from that of this one.
     Path("ts0.yaml").write_text(f"fold: {{inputs: '{ts0}'}}")
-    long, many = random_fasta(Path("long.fa"), 1, 30_000), random_fasta(Path("many.fa"), 10_000, 150)
+    long, many = random_fasta(Path("long.fa"), 1, 30_000), random_fasta(Path("many.fa"), 10_000, 100)
     commands = {
         "TS0, command, 1 thread, no samples": [ts0, "--threads", 1, "--samples", 0],
         "TS0, command, 1 thread": [ts0, "--threads", 1],
@@ -47,9 +50,15 @@ with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for method in ("tvae", "loop")
         for label, options in commands.items()
     }
-    processes["10,000 RNAs of 150 nt, command, 2 threads, loop"] = measure(
-        *fold, many, "--threads", 2, "--method", "loop"
-    )
+    for threads in (1, 2):
+        processes[f"10,000 RNAs of 100 nt, command, {threads} thread(s), tvae"] = measure(
+            *fold, many, "--threads", threads
+        )
+    variants = random_fasta(Path("one.fa"), 1, 200), "--variants", "all", "--threads", 2
+    processes["Every substitution of 200 nt, command, 2 threads, tvae"] = measure(*fold, *variants)
+    processes["tRNA, printed, tvae"] = min(measure(*STEMLOOP, "fold", TRNA) for _ in range(3))
+    processes["import numpy, numba"] = min(measure(sys.executable, "-c", "import numpy, numba") for _ in range(3))
+    processes["tRNA, printed, first call"] = measure("env", "NUMBA_CACHE_DIR=nothing_compiled", *STEMLOOP, "fold", TRNA)
     processes["TS0, workflow, 2 cores, tvae"] = measure(
         *STEMLOOP, "run", "--cores", 2, "--quiet", "all", "--configfile", "ts0.yaml"
     )

@@ -16,7 +16,7 @@ import stemloop
 from common import STEMLOOP, measure, simulate_library
 from stemloop.paths import ROOT
 
-# RNAs, reads or read pairs in a usual input
+# RNAs, bases of a genome, reads or read pairs in a usual input
 USUAL = {
     "fold": 300,
     "evaluate": 300,
@@ -27,9 +27,11 @@ USUAL = {
     "predict": 1000,
     "model3d": 2,
 }
+USUAL |= {"scan": 100_000, "consensus": 100, "library": 300}
 USUAL |= {"pretrain": 1000, "train": 200, "fit_loop": 200, "count": 500_000, "bias": 50_000}
 SMALL = dict.fromkeys(("fold", "evaluate", "embed", "model3d", "annotate", "predict"), 1) | {"bias": 5000}
-COMMANDS = {"fold", "evaluate", "embed", "model3d"}
+SMALL |= {"scan": 10_000, "consensus": 10}
+COMMANDS = {"fold", "evaluate", "embed", "model3d", "scan", "consensus"}
 VIENNA = "import RNA, stemloop; [RNA.fold_compound(rna.sequence).pf() for rna in stemloop.read('rnas.tsv')]"
 
 
@@ -46,6 +48,13 @@ def write_rnas(count, seed):
                 f"r{family}.{member}\tf{family}\t{(family + member // 9) % 2}\t{''.join(bases)}\t{founder.structure}"
             )
     Path("rnas.tsv").write_text("\n".join(lines[: count + 1]))
+
+
+def write_genome(length, seed):
+    """Random bases, with one of the example's RNAs in every 10,000."""
+    rng, known = np.random.default_rng(seed), stemloop.read(ROOT / "resources/example/rnas.fasta")
+    pieces = ("".join(rng.choice([*"ACGU"], 9900)) + known[k % len(known)].sequence for k in range(length // 10_000))
+    Path("rnas.tsv").write_text(f"id\tsequence\ngenome\t{''.join(pieces)}\n")
 
 
 def workflow(section, keys):
@@ -73,15 +82,20 @@ def interfaces(job, count):
     if job == "predict":
         write_rnas(100, 0)
         measure(*workflow("tasks", {"t": {"train": "rnas.tsv"}}))
-    write_rnas(count, count)
+    (write_genome if job == "scan" else write_rnas)(count, count)
     if job == "predict":
         yield "command", [*STEMLOOP, "predict", "results/tasks/t", "rnas.tsv", "-o", "p.tsv", "--threads", 1]
         return
     if job in COMMANDS:
         yield "command", [*STEMLOOP, job, "rnas.tsv", "--out", job, "--threads", 1]
-    if job in ("fold", "embed"):
+    if job in ("fold", "embed", "scan"):
         yield "Python", [sys.executable, "-c", f"import stemloop; stemloop.{job}(stemloop.read('rnas.tsv'))"]
+    if job == "consensus":
+        sets = "(rnas[k : k + 10] for k in range(0, len(rnas), 10))"
+        code = f"import stemloop; rnas = stemloop.read('rnas.tsv'); [*map(stemloop.consensus, {sets})]"
+        yield "Python", [sys.executable, "-c", code]
     sections = {"evaluate": {"references": "rnas.tsv"}, "tasks": {"t": {"train": "rnas.tsv"}}}
+    sections |= {"library": {"structures": "rnas.tsv"}}
     sections |= {name: {"data": "rnas.tsv", "steps": 20} for name in ("pretrain", "train", "fit_loop")}
     yield "workflow", workflow(job, sections.get(job, {"inputs": "rnas.tsv"}))
     if job == "fold":

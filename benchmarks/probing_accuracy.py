@@ -1,17 +1,26 @@
 """What reactivities add to a fold, on RNAs that no fit saw, and how well folds predict reactivities."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 from scipy.stats import pearsonr
 
 import stemloop
 from common import held_out_parser, more_probing, read_table
 from stemloop.formats.dotbracket import parse_structure
+from stemloop.predictors.homology.families import FamilyLibrary
+from stemloop.predictors.loading import load_tvae
 from stemloop.structure.metrics import f1
 
 parser = held_out_parser(__doc__)
-parser.add_argument("--methods", nargs="+", default=["tvae", "loop", "vienna"])
+parser.add_argument("--methods", nargs="+", default=["tvae", "no-families", "loop", "vienna"])
 arguments = parser.parse_args()
-folder = arguments.data / "structure"
+folder, scratch = arguments.data / "structure", tempfile.TemporaryDirectory()
+# Most of these RNAs belong to known families, which leave the data little to add. Those that users probe often do not.
+load_tvae(arguments.model).with_library(FamilyLibrary()).save(
+    without_families := Path(scratch.name, "none.safetensors")
+)
 
 
 def values(row):
@@ -19,9 +28,9 @@ def values(row):
 
 
 def fold(rows, method, **options):
-    model = arguments.model if method == "tvae" else None
+    model = {"tvae": arguments.model, "no-families": without_families}.get(method)
     sequences = [row["sequence"] for row in rows]
-    return stemloop.fold(sequences, method=method, model=model, samples=0, threads=2, **options)
+    return stemloop.fold(sequences, method="tvae" if model else method, model=model, samples=0, threads=2, **options)
 
 
 def mean_f1(rows, method, **options):

@@ -54,6 +54,11 @@ def test_a_clean_environment(source, wheel, tmp_path):
     (tmp_path / "t.fa").write_text(TRNA)
     succeed(programs / "stemloop", "fold", "t.fa", "--out", "folded", cwd=tmp_path)
     assert rows(tmp_path / "folded/structures.tsv")[0]["structure"][:25] == CLOVERLEAF[:25]
+    succeed(programs / "stemloop", "scan", "t.fa", "--out", "scanned", cwd=tmp_path)
+    assert [row["name"] for row in rows(tmp_path / "scanned/hits.tsv")] == ["tRNA"]
+    (tmp_path / "two.fa").write_text(f">a\n{TRNA}\n>b\n{TRNA.replace('CCAGACUGAAGAUCUGG', 'CCGGACUGAAGAUCCGG')}\n")
+    succeed(programs / "stemloop", "consensus", "two.fa", "--out", "together", cwd=tmp_path)
+    assert int(rows(tmp_path / "together/sets.tsv")[0]["pairs"]) >= 20
     succeed(programs / "stemloop", "init", ".", cwd=tmp_path)
     succeed(programs / "stemloop", "run", "model3d", cwd=tmp_path)
     assert (tmp_path / "results/model3d/models/HIV-1_TAR.pdb").exists()
