@@ -123,6 +123,12 @@ def test_two_strands_agree_with_rnacofold(temperature, write, tmp_path):
     assert ("tRNA" in alone["supported_by"]) == (temperature == 37)
 
 
+def test_a_constraint_may_keep_two_strands_apart_or_together():
+    apart, together = stemloop.fold(["GGGGAAAACCCC&GGGG"] * 2, constraints=["((((....))))&....", ".........(((&)))."])
+    assert (apart.structure, together.structure) == ("((((....))))&....", "........((((&))))")
+    assert np.isnan([apart.binding.energy, together.binding.energy]).all()
+
+
 @TWO_TEMPERATURES
 def test_accessibility_is_the_chance_that_the_stretch_is_open(temperature):
     """By the partition function with the stretch held unpaired, which RNAplfold's algorithm does not use."""

@@ -74,14 +74,15 @@ class Vienna:
         compound = fold_compound(query, details)
         structure, energy = compound.mfe()
         if energy > _IMPOSSIBLE_ENERGY:
-            if query.constraint is None:  # two strands that share no pair
+            if query.cut:  # two strands that can share no pair
                 return self._apart(query)
             raise InputError(UNSATISFIABLE)
         compound.exp_params_rescale(energy)  # keeps very stable RNAs from overflowing
         binding = float("nan")
         if query.cut:
             _, first, second, bound, _ = compound.pf_dimer()
-            binding = bound - first - second if bound < _IMPOSSIBLE_ENERGY else binding
+            # A constraint may rule out the strands alone.
+            binding = bound - first - second if max(bound, first, second) < _IMPOSSIBLE_ENERGY else binding
         else:
             compound.pf()
 

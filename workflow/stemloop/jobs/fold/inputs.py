@@ -17,7 +17,7 @@ from stemloop.predictors.settings import FoldSettings
 log = logging.getLogger(__name__)
 
 # Stricter than a file's sequences, so that a mistyped name such as "data" is not folded.
-_TYPED_SEQUENCE = re.compile(r"[ACGUTN&]+|(?i:[ACGUTN&]{6,})")
+_TYPED_SEQUENCE = re.compile(r"[ACGUTN&]+|[ACGUTNRYSWKMBDHV&]{10,}|(?i:[ACGUTN&]{6,})")
 
 
 def _records(entries: Sequence[str]) -> Iterator[Record]:

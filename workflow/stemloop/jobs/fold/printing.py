@@ -1,5 +1,6 @@
 """`stemloop fold` without --out: RNAfold's layout on standard output, and no files."""
 
+import math
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
@@ -20,13 +21,12 @@ def _entry(name: str, sequence: str, structure: str, energy: float) -> str:
 
 def _folded_entry(rna: Folded) -> str:
     entry = _entry(rna.id, rna.sequence, rna.structure, rna.energy)
-    if binding := rna.binding:
-        entry += (
-            f"\n# binding energy {binding.energy:.2f}; paired {listed(binding.helices)}"
-            if binding.helices
-            else "\n# the strands do not pair"
-        )
-    return entry
+    if (binding := rna.binding) is None:
+        return entry
+    if not binding.helices:
+        return f"{entry}\n# the strands do not pair"
+    energy = "undefined" if math.isnan(binding.energy) else f"{binding.energy:.2f}"
+    return f"{entry}\n# binding energy {energy}; paired {listed(binding.helices)}"
 
 
 def _change_entry(own: Change) -> str:
