@@ -48,6 +48,12 @@ def test_one_fold_is_one_state(samples):
     assert len(hairpin.states) == len(unfolded.states) == 1
 
 
+def test_distant_parts_that_vary_by_themselves_make_no_states():
+    sequence = ("A" * 30).join([SWITCHES[0]] * 150)
+    (rna,) = stemloop.fold(sequence, method="loop", window=60)
+    assert all(len(state.helices) <= 1 for state in rna.states)
+
+
 @pytest.mark.parametrize("method", ["tvae", "loop", "vienna"])
 def test_a_broken_hairpin_ranks_high_and_its_partner_restores_it(method):
     sequence = "AAAC" * 10 + "AGCUGGAAACAGCA" + "AAAC" * 10

@@ -10,17 +10,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from stemloop.formats.dotbracket import PairTable, unpaired_table
+from stemloop.formats.dotbracket import PairTable
 from stemloop.structure.helices import Helix, helices_of
 from stemloop.structure.pairs import to_dotbracket
 from stemloop.structure.probabilities import PairProbabilities
 
 MOST_STATES = 4
+_LONGEST = 50_000  # bases; a longer RNA has too many independent parts to have states as a whole
 _MOST_SAMPLES = 1000  # more would change nothing
 _LEAST_SHARE = 0.1  # of the samples, in a state
 _FEWEST_SAMPLES = 2
 _LEAST_CONTRAST = 0.6  # between two states, in the share of samples that have a pair
 _LEAST_CHI_SQUARE = 11  # of a pair against a split, so that a few samples agree by more than chance
+_FEW_PAIRS = 100  # that vary; among more, some agree by chance, and χ² must be higher
 _SHORTEST_HELIX = 3  # pairs
 _SLIP = 3  # bases by which a strand may move and still be in the same helix
 # Two states differ in this share of the pairs that both hold, within these bounds.
@@ -34,7 +36,7 @@ Held = NDArray[np.float32]  # [sample, pair]: 1 if the sample has it
 class State:
     share: float
     samples: int
-    structure: str  # the pairs that most of its samples have
+    structure: str  # the most typical of its samples
     helices: list[Helix]  # those that set it apart from another state
     partners: PairTable = field(repr=False, compare=False)
 
@@ -62,6 +64,7 @@ def _best_split(held: Held, i: NDArray, j: NDArray, fewest: int) -> tuple[int, N
     best = 0, np.zeros(count, np.bool_)
     if len(varying) < needed:
         return best
+    least_chi_square = _LEAST_CHI_SQUARE + 2 * np.log(max(len(varying) / _FEW_PAIRS, 1))
     centred = held[:, varying] - totals[varying] / count
     likeness = centred @ centred.T
     spread = ((likeness @ centred) * centred).sum(axis=0) / (centred**2).sum(axis=0)
@@ -75,7 +78,7 @@ def _best_split(held: Held, i: NDArray, j: NDArray, fewest: int) -> tuple[int, N
         if not fewest <= (size := side.sum()) <= count - fewest:
             continue
         one, other, mean = held[side].mean(axis=0), held[~side].mean(axis=0), totals / count
-        is_sure = (one - other) ** 2 * size * (count - size) / count >= _LEAST_CHI_SQUARE * mean * (1 - mean)
+        is_sure = (one - other) ** 2 * size * (count - size) / count >= least_chi_square * mean * (1 - mean)
         if (is_sure & (np.abs(one - other) >= _LEAST_CONTRAST)).sum() < needed:
             continue
         one, other = np.where(is_sure, one, mean), np.where(is_sure, other, mean)
@@ -96,7 +99,7 @@ def _shares(within: NDArray, counted: NDArray, chances: NDArray) -> NDArray[np.f
 
 def find_states(samples: NDArray[np.int32], pairs: PairProbabilities, predicted: PairTable) -> list[State]:
     """Commonest first, and none without samples. A single state has the `predicted` structure."""
-    if not len(samples):
+    if not len(samples) or samples.shape[1] > _LONGEST:
         return []
     used, length = samples[:_MOST_SAMPLES], samples.shape[1]
     rows, opening = np.nonzero(used > np.arange(length))
@@ -122,8 +125,7 @@ def find_states(samples: NDArray[np.int32], pairs: PairProbabilities, predicted:
     shares = _shares(within, np.array([len(group) for group in groups]) / len(used), chances)
     states = []
     for share, group, own in zip(shares.tolist(), groups, within, strict=True):
-        partners, kept = unpaired_table(length), own > 0.5
-        partners[i[kept]], partners[j[kept]] = j[kept], i[kept]
+        partners = used[group[np.argmax(2 * held[group] @ own - np.bincount(rows, minlength=len(used))[group])]]
         helices = _differing(own, within.min(axis=0), i, j)
         states.append(State(share, len(group), to_dotbracket(partners), helices, partners))
     return sorted(states, key=lambda state: -state.share)
