@@ -14,6 +14,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - plotly==7.3.0
       - pooch==1.9.0
       - pysam==0.24.0
       - pyyaml==6.0.5

@@ -31,27 +31,36 @@ def write(tmp_path):
     return write_file
 
 
-@pytest.fixture
-def open_report():
-    """Opens a report in a real browser. The test fails if the page raises an error or reaches for the network."""
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright holds the thread's event loop while it runs, so it is kept for one module at a time."""
     from playwright.sync_api import sync_playwright
 
     executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if executable is None:
         pytest.skip("no Chromium on PATH")
-    problems = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
+        # The 3D view needs WebGL, which a machine without a GPU has only in software.
+        launched = playwright.chromium.launch(executable_path=executable, args=["--enable-unsafe-swiftshader"])
+        yield launched
+        launched.close()
 
-        def open_page(path, width=1300):
-            page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("dialog", lambda dialog: problems.append(dialog.message))
-            page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-            page.on("request", lambda request: request.url.startswith("http") and problems.append(request.url))
-            page.goto(path.as_uri())
-            return page
 
-        yield open_page
-        browser.close()
+@pytest.fixture
+def open_report(browser):
+    """Opens a report in a real browser. The test fails if the page raises an error or reaches for the network."""
+    problems, context = [], browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"])
+
+    def open_page(path, width=1300):
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("dialog", lambda dialog: problems.append(dialog.message))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("request", lambda request: request.url.startswith("http") and problems.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    context.close()
     assert problems == []

@@ -85,7 +85,8 @@ def test_the_search_finds_the_member_that_is_right_and_a_rerun_resumes(tmp_path,
         {**row, "style": ""} for row in rows(FAMILIES)
     ]
     page = open_report(results / "report.html")
-    assert page.locator("#simplex circle").count() == 67
+    assert page.locator("#simplex .point").count() == 67
+    assert "MUSES, which averages" in page.inner_text("#next")
     assert "<oracle>" in page.locator("#simplex").text_content()
 
     whole = (results / "structures.tsv.gz").read_bytes()

@@ -16,6 +16,9 @@ import pysam
 import pytest
 
 from helpers import REPOSITORY, naive_counts, reverse_complement, rows, rules_run, run_workflow, stemloop_command
+from stemloop.formats.frames import read_frame, write_frame
+from stemloop.jobs.bias.files import BiasTables, ProjectTables
+from stemloop.jobs.bias.report import write_report
 
 pytestmark = pytest.mark.skipif(
     not all(map(shutil.which, ("hisat2", "samtools", "fastqc", "salmon"))),
@@ -104,15 +107,54 @@ def test_coverage_lies_where_the_aligner_put_the_reads(example):
     assert np.corrcoef([[value, theirs.get(place, 0)] for place, value in ours.items()], rowvar=False)[0, 1] > 0.99
 
 
-@pytest.mark.parametrize("width", [1300, 380])
-def test_the_report_opens_with_the_verdicts(example, open_report, width):
-    page = open_report(example / "results/bias/report.html", width)
+def test_the_report_opens_with_the_verdicts_and_shows_what_is_chosen(example, open_report):
+    page = open_report(example / "results/bias/report.html")
+    assert page.inner_text("#finding").startswith("Bias was found in 1 of 2 samples (biased). The strongest is hexamer")
+    assert "matrices/gene_tpm.tsv" in page.inner_text("#next")
     assert page.locator(".verdict b").all_text_contents() == ["biased: biased.", "even: no bias found."]
-    page.locator("#sample").select_option("even")
-    page.locator("#target").select_option(index=2)
-    assert page.locator(".plot:visible").count() == 16
-    assert "Latent 1" in page.locator("#latent").text_content()
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert "the reads are spread unevenly" in page.inner_text("#gc-finding")
+    assert "random clusters of the same sizes" in page.inner_text("#cluster-finding")
+    colours = page.evaluate("latent.querySelector('.plot').data.map((trace) => trace.marker.color)")
+    assert len(set(colours)) == len(colours) > 8
+
+    biased = page.inner_text("#tests")
+    page.select_option("#sample", "even")
+    page.select_option("#target", index=2)
+    even = page.inner_text("#tests")
+    assert page.evaluate("priming.querySelector('.plot').layout.yaxis.range[1]") >= np.log10(2)
+    assert page.inner_text("#coverage-caption").startswith("No correction")
+    assert page.inner_text("#worst").startswith("Worst region: none.")
+    for move, sample, tests in ((page.go_back, "biased", biased), (page.go_forward, "even", even)):
+        move()
+        move()
+        page.get_by_role("heading", name=f"Sample: {sample}").wait_for()
+        assert (page.input_value("#sample"), page.inner_text("#tests")) == (sample, tests)
+
+
+def test_the_report_fits_48_long_names_on_a_phone_and_marks_the_worst_region(example, tmp_path, open_report):
+    results, names = (
+        example / "results/bias",
+        [f"<b>{k:02}_liver_of_a_fasted_mouse_sequenced_in_June" for k in range(48)],
+    )
+    tables, project = BiasTables.within(tmp_path), ProjectTables.within(tmp_path)
+    for path in (*tables.named().values(), *project.named().values()):
+        table = read_frame(results / path.name)
+        if "sample" in table:
+            table = pd.concat(table[table["sample"] == "biased"].assign(sample=name) for name in names)
+        write_frame(table, path)
+    region = {"sample": names[0], "transcript": rows(tables.targets)[0]["transcript"], "low": 0.1, "high": 3, "q": 0.01}
+    regions = [region | {"start": 100, "end": 200, "fold": 2}, region | {"start": 500, "end": 600, "fold": 0.2}]
+    write_frame(pd.DataFrame(regions), tables.regions)
+    folders = [results / "samples/biased"] * len(names)
+    write_report(tmp_path / "report.html", results / "stemloop-run.json", tables, project, folders)
+
+    page = open_report(tmp_path / "report.html", width=380)
+    assert page.inner_text("#finding").startswith("Bias was found in 48 of 48 samples.")
+    labels = page.locator("#effects .ytick text").all_text_contents()
+    assert (len(set(labels)), labels[0][:5]) == (48, "<b>00")
+    assert page.inner_text("#worst").startswith("Worst region: bases 500")
+    assert (page.locator("#counts .shapelayer path").count(), page.text_content("#counts .annotation")) == (2, "worst")
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
 
 
 @needs_star
@@ -220,7 +262,7 @@ def test_spike_ins_are_counted_whole(write, tmp_path, open_report):
     )
     assert [int(row["count"]) for row in rows(tmp_path / "results/bias/samples/pool/kmers.tsv")] == copies
     assert [verdicts(tmp_path)["pool", factor] for factor in ("gc", "structure")] == ["biased", "no bias found"]
-    assert open_report(tmp_path / "results/bias/report.html").locator(".plot:visible").count() == 6
+    assert open_report(tmp_path / "results/bias/report.html").locator(".plot:visible").count() == 7
 
 
 @pytest.mark.parametrize(

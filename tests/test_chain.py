@@ -2,6 +2,8 @@
 
 import re
 import zipfile
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import yaml
@@ -63,14 +65,20 @@ def test_predict_replaces_only_its_own_table(folder):
 
 def test_the_index_links_reports_that_fit_a_phone(folder, config, open_report):
     index = open_report(folder / "results/index.html")
-    links = index.eval_on_selector_all("a", "links => links.map((link) => link.textContent)")
+    links = index.eval_on_selector_all("main a", "links => links.map((link) => link.textContent)")
     assert {link.split("/")[0] for link in links} == config.keys() - {"seed"}
     for link in links:
         page = open_report(folder / "results" / link, width=380)
         assert page.locator(".plot svg").count() > 0, link
+        assert " ".join(page.text_content("#finding").split()) in index.text_content("main"), link
+        for address in page.eval_on_selector_all("a:not([href^='#'])", "links => links.map((link) => link.pathname)"):
+            assert Path(unquote(address)).exists(), link
+        assert page.get_by_role("link", name="All reports").count() == 1, link
         assert page.evaluate("document.documentElement.scrollWidth") <= 380, link
-    index.get_by_text(TASK).click()
-    assert index.locator("#confusion td").count() == 4
+        page.close()
+    index.get_by_role("link", name=TASK).click()
+    index.wait_for_selector("#classes tbody tr")
+    assert index.locator("#classes tbody tr").count() == 2
 
 
 def test_snakemakes_report_has_every_page_with_a_caption(folder, config):

@@ -291,7 +291,9 @@ def test_the_report_draws_each_set(results, open_report):
     assert "covary, which is evidence" in page.inner_text("#verdict")
     assert ODD_ID in page.inner_text("#alignment")
     assert "odd0" in page.inner_text("#leftOut")
-    assert page.locator("#drawing path[stroke='#4fc08d']").count() == 1
+    page.wait_for_selector("#drawing path[stroke='#4fc08d']")
+    page.select_option("#colour", "conservation")
+    assert page.locator("#drawing path[stroke='#4fc08d']").count() == 0
     page.locator("#sets tbody tr").nth(2).click()
     assert "None of their" in page.inner_text("#verdict")
     assert not page.is_visible("#leftOut")

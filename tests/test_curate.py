@@ -119,7 +119,10 @@ def test_every_record_is_placed_or_dropped_with_its_reason(write, tmp_path, open
     )
     if options:
         assert not {row["family"] for row in sets["train"]} & {row["family"] for row in sets["valid"] + sets["test"]}
-    assert open_report(tmp_path / "results/curate/report.html").locator(".plot").count() == 2
+    page = open_report(tmp_path / "results/curate/report.html")
+    assert page.locator(".plot").count() == 2
+    page.get_by_role("searchbox").fill("vague")
+    assert "bases that are not A, C, G or U" in page.inner_text("#dropped tbody")
 
 
 @needs_programs

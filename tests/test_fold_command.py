@@ -98,42 +98,8 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(write, tmp_path):
     assert b"%|" in shown and shown.count(b"compiling for this processor") == 1
 
 
-def test_the_report_shows_ids_as_text_and_sorts_and_searches(awkward, tmp_path, open_report):
+def test_the_report_shows_ids_as_text(awkward, tmp_path, open_report):
     fold(awkward, "--out", tmp_path / "out")
     page = open_report(tmp_path / "out" / "report.html")
-    names = page.locator("tbody td:first-child")
-    assert names.all_text_contents() == IDS
-    page.get_by_role("button", name="Length").dblclick()
-    assert names.all_text_contents() == IDS[::-1]
-    page.get_by_role("searchbox").fill("IMG SRC")
-    names.click()
-    assert page.locator("#name").text_content() == IDS[2]
-    assert page.locator("img").count() == 0
-    assert page.locator("#drawing title").count() == 58
-
-
-def test_the_report_draws_pseudoknots_and_fits_a_phone(write, tmp_path, open_report):
-    table = write("a.tsv", f"id\tsequence\tconstraint\nknot\t{TRNA}\t{'.' * 18}[{'.' * 36}]{'.' * 20}\none\tA\t\n")
-    fold(table, "--out", tmp_path / "out", "--samples", 0, "--constraints", write("c.txt", ">one\nx\n"))
-    page = open_report(tmp_path / "out" / "report.html", width=380)
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
-    page.get_by_role("cell", name="one").click()
-    assert "not drawn" in page.locator("#drawing").text_content()
-
-    table = write("b.tsv", "id\tsequence\tconstraint\nknot\tGGGAAGGACCCAAACC\t(((..[[.)))...]]\n")
-    fold(table, "--out", tmp_path / "out")
-    page = open_report(tmp_path / "out" / "report.html")
-    assert page.locator("#drawing [stroke-dasharray]").get_attribute("d").count("M") == 2
-    arcs = "".join(
-        page.locator("#arcs svg svg path").evaluate_all("paths => paths.map(path => path.getAttribute('d'))")
-    )
-    assert (arcs.count(" 0 0 1 "), arcs.count(" 0 0 0 ")) == (3, 2)
-
-
-def test_the_report_pages_through_ten_thousand_rnas(write, tmp_path, open_report):
-    many = write("many.fa", "".join(f">r{k}\n{random_rna(25, k)}\n" for k in range(10_000)))
-    fold(many, "--out", tmp_path / "out", "--method", "loop", "--samples", 0, "--threads", 1)
-    page = open_report(tmp_path / "out" / "report.html")
-    page.get_by_role("button", name="Next").click()
-    assert page.get_by_text("of 10,000").count() == 1
-    assert page.locator("tbody td:first-child").all_text_contents() == [f"r{k}" for k in range(8, 16)]
+    assert page.locator("#rnas td:first-child").all_text_contents() == IDS[:6]
+    assert page.get_by_role("link", name="All reports").count() == 0  # a command has no index

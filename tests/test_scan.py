@@ -274,12 +274,13 @@ def test_the_report_maps_and_draws_what_is_chosen(scanned, open_report):
     page.click("#hits tbody tr")
     assert page.inner_text("#header") == f"{ODD_ID} the first"
     assert page.inner_text("#about").startswith(f"{DESCRIPTION}. {ODD_ID}, 99,971")
-    assert page.locator("#drawing text title").count() == len(MEMBER)
+    assert page.locator("#drawing .sequence span").count() == len(MEMBER)
     assert fits(page)
     page.click("#sequences tbody tr:has-text('plasmid_3')")
-    page.locator("#map rect").first.click()
     assert page.inner_text("#name") == "Structured stretch"
-    assert page.is_visible("#scores svg >> nth=0")
+    assert "z-score" in page.text_content("#map")
+    page.go_back()
+    page.wait_for_function("name => document.getElementById('about').textContent.includes(name)", arg=DESCRIPTION)
 
 
 def test_no_hit_is_a_result(write, family, tmp_path, capsys, open_report):

@@ -178,7 +178,7 @@ def test_a_site_task(write, tmp_path, open_report):
     row = rows(tmp_path / "predictions.tsv")[0]
     assert row["prediction"] == labels[int(row["id"][1:])]
     assert len(row["p_D"].split(",")) == len(row["prediction"])
-    assert open_report(tmp_path / "report.html").locator("#confusion td").count() == 9
+    assert open_report(tmp_path / "report.html").locator("#classes tbody tr").count() == 3
 
 
 def test_a_regression(write, tmp_path, open_report):
@@ -186,4 +186,4 @@ def test_a_regression(write, tmp_path, open_report):
     labels = [f"{1000 + 2.5 * text.count('UA')}".replace(".", ",") for text in sequences]
     figures = run_task(tmp_path, kind="regression", train=write("a.tsv", table(labels, sequences)), steps=10)
     assert float(figures["test", "kept"]["r2"]) > max(0.8, float(figures["test", "length_gc"]["r2"]))
-    assert open_report(tmp_path / "report.html").locator(".plot").count() == 1
+    assert open_report(tmp_path / "report.html").locator(".plot").count() == 2

@@ -98,6 +98,7 @@ else:
 rule curate_report:
     input:
         **curate_files.TABLES.named(),
+        dropped=curate_files.SETS.dropped,
         record=curate_files.FOLDERS.record,
     output:
         report=reported(curate_files.FOLDERS.report, "curate"),

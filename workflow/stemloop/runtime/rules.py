@@ -5,7 +5,6 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from stemloop.paths import PACKAGE, ROOT
@@ -27,8 +26,10 @@ def _code_of(function: str) -> dict[str, str]:
     if not function.endswith((":write_report", ":write_index")):
         return {"code": code_digest(function)}
     package = function.partition(":")[0].split(".")[:-1]
-    own = (PACKAGE.joinpath(*package, f"report.{suffix}") for suffix in ("html", "js"))
-    code = code_digest(function) + files_digest([*filter(Path.exists, own), *PACKAGE.glob("report/templates/*")])
+    own = (path for suffix in ("html", "js") for path in PACKAGE.joinpath(*package).glob(f"report*.{suffix}"))
+    code = code_digest(function) + files_digest(
+        [*own, *PACKAGE.glob("report/templates/*"), *PACKAGE.glob("report/scripts/*")]
+    )
     # `about` is the caption in Snakemake's own report.
     return {"code": code} | ({"about": schema(package[1])["description"]} if package[0] == "jobs" else {})
 

@@ -17,13 +17,28 @@ _CAUSES = {"hexamer": "hexamer priming", "gc": "GC content", "structure": "RNA s
 _FAVOURED = {"gc": ("GC-poor", "GC-rich"), "structure": ("loose", "stable"), "position": ("5\N{PRIME}", "3\N{PRIME}")}
 
 
+def _size(fold: float) -> float:
+    return max(fold, 1 / fold)
+
+
 def _effect(row: dict[str, Any]) -> str:
-    if (bend := row["bend"]) and max(bend, 1 / bend) > max(row["fold"], 1 / row["fold"]):
+    if (bend := row["bend"]) and _size(bend) > _size(row["fold"]):
         favoured = "the middle" if bend > 1 else "both extremes"
-        return f"{_CAUSES[row['factor']]} ({max(bend, 1 / bend):.1f}-fold towards {favoured})"
-    size = f"{max(row['fold'], 1 / row['fold']):.1f}-fold"
+        return f"{_CAUSES[row['factor']]} ({_size(bend):.1f}-fold towards {favoured})"
+    size = f"{_size(row['fold']):.1f}-fold"
     towards = f" towards {_FAVOURED[row['factor']][row['fold'] > 1]}" if row["factor"] in _FAVOURED else ""
     return f"{_CAUSES[row['factor']]} ({size}{towards})"
+
+
+def _strongest(verdicts: list[dict[str, Any]]) -> str:
+    """The largest effect of a named cause, with its interval unless it is a bend."""
+    biased = [row for row in verdicts if row["verdict"] == "biased" and row["factor"] in _CAUSES]
+    if not biased:
+        return ""
+    row = max(biased, key=lambda row: max(_size(row["fold"]), _size(row["bend"] or 1)))
+    low, high = sorted(limit if row["fold"] > 1 else 1 / limit for limit in (row["low"], row["high"]))
+    interval = f", with a 95% interval of {low:.1f} to {high:.1f}" * (_size(row["fold"]) >= _size(row["bend"] or 1))
+    return f"{_effect(row)} in {row['sample']}{interval}"
 
 
 def _sentences(
@@ -137,6 +152,8 @@ def write_report(
         Path(__file__).parent,
         record,
         data,
+        [*project.named().values(), *files.named().values()],
+        strongest=_strongest(verdicts),
         summaries=summaries,
         is_whole=is_whole,
         warnings=_warnings(data["project"]),

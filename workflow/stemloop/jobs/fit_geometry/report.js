@@ -1,1 +1,4 @@
-trainingCurves("curves", DATA.curves);
+import { DATA } from "report/dom.js";
+import { showTrainingCurves } from "report/training.js";
+
+showTrainingCurves("curves", DATA.curves);

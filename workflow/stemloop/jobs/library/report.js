@@ -1,9 +1,17 @@
-const yoursFirst = DATA.families.map((family) => ({ ...family, source: family.given ? "your files" : "the model" })).sort((a, b) => b.given - a.given);
+import { byId, DATA } from "report/dom.js";
+import { number, table, text } from "report/table.js";
+import { whole } from "report/values.js";
+
+const yoursFirst = DATA.families.map((family) => ({ ...family, source: family.given ? "your files" : "the model" }))
+  .sort((a, b) => b.given - a.given);
 table(byId("families"), yoursFirst, [
-  { key: "accession", label: "Accession" },
-  { key: "name", label: "Name" },
-  { key: "description", label: "Description" },
-  { key: "source", label: "From" },
-  number("models", "Models", whole),
-  number("profiles", "Profiles", whole),
-], { pageSize: 20, searchText: (family) => `${family.accession}\n${family.name}\n${family.description}` });
+  text("accession", "Accession"),
+  text("name", "Name"),
+  text("description", "Description"),
+  text("source", "Source"),
+  number("models", "Models", whole, "these find the family within a sequence"),
+  number("profiles", "Profiles", whole, "these give its pairs, so a family without pairs has none"),
+], {
+  pageSize: 20,
+  search: { hint: "Search for a family", words: (family) => [family.accession, family.name, family.description] },
+});

@@ -1,59 +1,237 @@
-const view = byId("view"), pen = view.getContext("2d");
-let shown, axes = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+import { chooser } from "report/address.js";
+import { chart, colourBar, line, showChart } from "report/charts.js";
+import { BLUE, GREY, INK, RED } from "report/colours.js";
+import { byId, DATA, positionBox, say } from "report/dom.js";
+import { parsed } from "report/structure.js";
+import { filled, number, table, text } from "report/table.js";
+import { TERMS } from "report/terms.js";
+import { column, fixed, largest, percent, positions, unpack, whole } from "report/values.js";
+
+const { document } = globalThis;
+const FAR = 50; // Å, from which a distance is drawn white
+// From above, so along the short axis. Without perspective, zooming keeps the proportions.
+const FIRST_VIEW = { eye: { x: 0, y: 0, z: 1.35 }, up: { x: 0, y: 1, z: 0 }, center: { x: 0, y: 0, z: 0 } };
+const HAS_WEBGL = Boolean(document.createElement("canvas").getContext("webgl"));
+let model = null, colouring = null, picked = null;
+
+/** For each residue, its { sugar, link, base } atoms as [x, y, z]. */
+function residuesOf({ atoms, length }) {
+  const values = Array.from(unpack(atoms, Int16Array), (steps) => steps / DATA.stepsPerAngstrom),
+    atom = (k) => values.slice(3 * k, 3 * k + 3);
+  return Array.from({ length }, (_, k) => ({ sugar: atom(3 * k), link: atom(3 * k + 1), base: atom(3 * k + 2) }));
+}
+
+function colouringsOf({ length, byResidue, confidence, template_ranges: ranges }) {
+  const spans = (ranges ?? "").split(",").filter(Boolean).map((span) => span.split("-").map(Number)),
+    places = positions(byResidue);
+  const isCovered = places.map((place) => Number(spans.some(([first, last]) => first <= place && place <= last)));
+  const twoColours = [[0, GREY], [0.5, GREY], [0.5, BLUE], [1, BLUE]];
+  return [
+    {
+      name: "position",
+      color: places,
+      cmin: 1,
+      cmax: length,
+      colorscale: "Portland",
+      colorbar: colourBar("Position, 5′ to 3′"),
+    },
+    confidence != null &&
+    {
+      name: "confidence",
+      color: byResidue,
+      cmin: 0,
+      cmax: 100,
+      colorscale: [[0, "#b2182b"], [0.5, "#f5d36b"], [1, "#2166ac"]],
+      colorbar: colourBar("Confidence"),
+    },
+    spans.length &&
+    {
+      name: "template",
+      color: isCovered,
+      cmin: 0,
+      cmax: 1,
+      colorscale: twoColours,
+      colorbar: { ...colourBar("Within a template"), tickvals: [0.25, 0.75], ticktext: ["no", "yes"] },
+    },
+  ].filter(Boolean);
+}
+
+function describe(k) {
+  const { rna, byResidue, confidence } = model, name = (base) => `${rna.letters[base]}${base + 1}`;
+  return `${name(k)} ${rna.partners[k] == null ? "is unpaired" : `pairs with ${name(rna.partners[k])}`}${
+    confidence == null ? "" : `; confidence ${byResidue[k]}`
+  }`;
+}
 
 function drawModel() {
-  const radius = extent([shown.atoms.map(([sugar]) => Math.hypot(...sugar))], 0)[1] + 3, scale = view.height / 2 / radius;
-  const turned = shown.atoms.map((own) => own.map((atom) => axes.map((axis) => scale * (axis[0] * atom[0] + axis[1] * atom[1] + axis[2] * atom[2]))));
-  const rods = turned.flatMap(([sugar, link, base], k) => [[sugar, link, 0.8, k], [link, base, 1.1, k], [sugar, (turned[k + 1] ?? turned[k])[0], 1.8, k]]);
-  pen.clearRect(0, 0, view.width, view.height);
-  pen.lineCap = "round";
-  for (const [from, to, width, k] of rods.sort((a, b) => a[0][2] + a[1][2] - b[0][2] - b[1][2])) {
-    const hue = byId("colouring").value === "position" ? 240 * (1 - k / turned.length) : 2.4 * shown.by_residue[k];
-    pen.beginPath();
-    for (const [x, y] of [from, to]) pen.lineTo(view.width / 2 + x, view.height / 2 - y);
-    Object.assign(pen, { lineWidth: width * scale, strokeStyle: `hsl(${hue} 65% ${58 - (50 * (from[2] + to[2])) / view.height / 2}%)` });
-    pen.stroke();
+  say("residue", picked != null && describe(picked));
+  if (!HAS_WEBGL) {
+    return say("view", "This browser has no WebGL, which the 3D view needs. Open the model's file instead.");
   }
+  const { residues } = model,
+    { color, cmin, cmax, colorscale, colorbar } = colouring,
+    scale = { cmin, cmax, colorscale };
+  const trace = (atoms, style) => ({
+    type: "scatter3d",
+    x: column(atoms, 0),
+    y: column(atoms, 1),
+    z: column(atoms, 2),
+    hoverinfo: "skip",
+    ...style,
+  });
+  const rods = residues.flatMap(({ sugar, link, base }) => [sugar, link, base, [null, null, null]]),
+    sugars = column(residues, "sugar");
+  const reach = largest(sugars.map((atom) => Math.hypot(...atom))) + 6,
+    hidden = { visible: false, range: [-reach, reach], showspikes: false };
+  const labels = [
+    [0, "5′"],
+    [residues.length - 1, "3′"],
+    ...picked == null ? [] : [[picked, `${model.rna.letters[picked]}${picked + 1}`]],
+  ];
+  const label = ([k, words], n) => ({
+    x: sugars[k][0],
+    y: sugars[k][1],
+    z: sugars[k][2],
+    text: words,
+    ax: 18,
+    ay: -24,
+    arrowwidth: 1,
+    bgcolor: "#ffffff",
+    font: { color: n > 1 ? RED : INK },
+  });
+  chart(byId("view"), {
+    traces: [
+      trace(rods, {
+        mode: "lines",
+        line: { ...scale, color: color.flatMap((value) => Array(4).fill(value)), width: 5 },
+      }),
+      trace(sugars, {
+        mode: "lines+markers",
+        line: { ...scale, color, width: 12 },
+        marker: {
+          ...scale,
+          color,
+          size: sugars.map((_, k) => k === picked ? 24 : 9),
+          opacity: 1,
+          line: { width: 0 },
+          colorbar: { ...colorbar, len: 0.7 },
+        },
+        hoverinfo: "text",
+        hovertext: sugars.map((_, k) => describe(k)),
+        customdata: positions(sugars),
+      }),
+    ],
+    x: { visible: false },
+    y: { visible: false },
+    height: Math.min(byId("view").clientWidth, 540),
+    layout: {
+      margin: { l: 0, r: 0, t: 0, b: 0 },
+      scene: {
+        xaxis: hidden,
+        yaxis: hidden,
+        zaxis: hidden,
+        aspectmode: "cube",
+        dragmode: "orbit",
+        camera: FIRST_VIEW,
+        annotations: labels.map(label),
+      },
+    },
+    keepViewOf: model.file,
+    onClick: pick,
+  });
 }
 
-function turn(right, down) {
-  for (const [axis, angle] of [[0, right], [1, -down]]) {
-    const [own, depth, cos, sin] = [axes[axis], axes[2], Math.cos(angle), Math.sin(angle)];
-    [axes[axis], axes[2]] = [own.map((value, k) => cos * value + sin * depth[k]), own.map((value, k) => cos * depth[k] - sin * value)];
+function pick(position) {
+  const isResidue = Number.isInteger(position) && position >= 1 && position <= model.length;
+  if (isResidue && picked !== position - 1) {
+    picked = position - 1;
+    drawModel();
   }
-  drawModel();
-}
-let last;
-view.onpointerdown = (event) => { view.setPointerCapture(event.pointerId); last = event; };
-view.onpointermove = (event) => { if (event.buttons && last) { turn((event.clientX - last.clientX) / 100, (event.clientY - last.clientY) / 100); last = event; } };
-view.onkeydown = (event) => {
-  const step = { ArrowLeft: [-0.2, 0], ArrowRight: [0.2, 0], ArrowUp: [0, -0.2], ArrowDown: [0, 0.2] }[event.key];
-  if (step) { event.preventDefault(); turn(...step); }
-};
-byId("colouring").onchange = drawModel;
-
-function distanceImage({ atoms, length }) {
-  const canvas = html("canvas", { width: length, height: length }), image = new ImageData(length, length);
-  atoms.forEach(([, one], i) => atoms.forEach(([, other], j) =>
-    image.data.set([10, 60, 110, 255 * Math.min(1, (50 - apart(one, other)) / 45)], 4 * ((length - 1 - i) * length + j))));
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas.toDataURL();
+  return isResidue;
 }
 
-function showModel(rna) {
-  shown = rna;
-  byId("name").textContent = rna.id;
-  byId("pairs").textContent = `${rna.sequence}\n${rna.structure}`;
-  drawModel();
-  const range = [0.5, rna.length + 0.5], href = distanceImage(rna);
-  const mark = (_, X, Y) => svg("image", { href, x: X(range[0]), y: Y(range[1]), width: X(range[1]) - X(range[0]), height: Y(range[0]) - Y(range[1]), preserveAspectRatio: "none", style: "image-rendering:pixelated" });
-  plot(byId("distances"), { series: [{ mark }], xRange: range, yRange: range, xLabel: "Residue", yLabel: "Residue", height: Math.min(byId("distances").clientWidth - 28, 580) });
-  show("confidence", rna.confidence != null, (container) =>
-    plot(container, { series: [{ x: rna.by_residue.map((_, k) => k + 1), y: rna.by_residue }], yRange: [0, 100], xLabel: "Residue", yLabel: "Confidence", height: 170 }));
+function showDistances(container) {
+  const links = column(model.residues, "link"), range = [0.5, links.length + 0.5];
+  const z = links.map(([x, y, depth]) =>
+    Float32Array.from(links, (other) => Math.hypot(x - other[0], y - other[1], depth - other[2]))
+  );
+  chart(container, {
+    traces: [{
+      type: "heatmap",
+      z,
+      x0: 1,
+      y0: 1,
+      zmin: 0,
+      zmax: FAR,
+      colorscale: [[0, "#0a3c6e"], [1, "#ffffff"]],
+      colorbar: colourBar("Distance (Å)"),
+      hovertemplate: "%{x} to %{y}: %{z:.1f} Å<extra></extra>",
+    }],
+    x: { title: "Residue", range, constrain: "domain" },
+    y: { title: "Residue", range, constrain: "domain", scaleanchor: "x" },
+    height: Math.min(container.clientWidth - 60, 540),
+  });
 }
 
-const scores = "tm_score" in DATA[0] ? [number("tm_score", "TM-score", fixed(3)), number("rmsd", "RMSD (Å)", fixed(1)), number("gdt_ts", "GDT-TS"), number("ermsd", "εRMSD"), number("inf", "INF")] : [];
-table(byId("models"), DATA, [{ key: "id", label: "RNA" }, number("length", "Length", whole), number("confidence", "Confidence", whole), number("agreement", "Agreement"),
-  number("clashes", "Clashes", whole), ...scores, { key: "pairs_from", label: "Pairs" }, { key: "template", label: "Template" }],
-  { pageSize: 6, searchText: (rna) => rna.id, onChoose: showModel });
+function describeBasis({ template, template_coverage: coverage, template_identity: identity }) {
+  if (!template) return "No solved structure was found to use as a template, so this is a sketch.";
+  return `Built on ${template.replaceAll(",", ", ")}, which covers ${percent(coverage)} of it${
+    identity == null ? "" : ` at ${percent(identity)} identity`
+  }.`;
+}
+
+function showModel(row) {
+  model = { ...row, residues: residuesOf(row), rna: parsed(row) };
+  picked = null;
+  say("name", row.id, row.rank > 1 && `(rank ${row.rank})`);
+  say(
+    "about",
+    describeBasis(row),
+    row.expected_tm != null && `Expect a TM-score of about ${row.expected_tm.toFixed(2)}.`,
+  );
+  say("pairs", `${row.sequence}\n${row.structure}`);
+  Object.assign(byId("file"), { textContent: row.file, href: `${DATA.folder}/${encodeURIComponent(row.file)}` });
+  const colourings = colouringsOf(row);
+  chooser(byId("colour"), colourings.map(({ name }) => [name]), (chosen) => {
+    colouring = colourings[chosen];
+    drawModel();
+  });
+  showDistances(byId("distances"));
+  showChart("confidence", row.confidence != null, () => ({
+    traces: [line(positions(row.byResidue), row.byResidue, { customdata: positions(row.byResidue) })],
+    x: "Residue",
+    y: { title: "Confidence", range: [0, 100] },
+    height: 180,
+    onClick: pick,
+  }));
+}
+
+byId("controls").append(positionBox("Find residue", pick));
+table(
+  byId("models"),
+  DATA.models,
+  filled(DATA.models, [
+    text("id", "RNA"),
+    ...DATA.models.some(({ rank }) => rank > 1) ? [number("rank", "Rank", whole)] : [],
+    number("length", "Length", whole),
+    text("basis", "Basis"),
+    text("template", "Template"),
+    number("expected_tm", "Expected TM-score"),
+    number("confidence", "Confidence", whole, "the mean over its residues, from 0 to 100"),
+    number("agreement", "Agreement", fixed(2), "the mean TM-score between this model and those from other starts"),
+    number("clashes", "Clashes", whole, "atoms that lie too close"),
+    number("tm_score", "TM-score", fixed(3), "its likeness to the solved structure, from 0 to 1"),
+    number("rmsd", "RMSD (Å)", fixed(1), "the typical distance of an atom from its true place"),
+    number("gdt_ts", "GDT-TS", fixed(2), "the share of residues near their true place"),
+    number("ermsd", "εRMSD", fixed(2), "the error in how the bases lie to one another"),
+    number("inf", "INF", fixed(2), TERMS.inf),
+    text("pairs_from", "Source of pairs"),
+  ]),
+  {
+    pageSize: 6,
+    search: DATA.models.length > 1
+      ? { hint: "Search by id or template", words: ({ id, template }) => [id, template] }
+      : undefined,
+    choice: { key: "model", idOf: ({ file }) => file, draw: showModel },
+  },
+);

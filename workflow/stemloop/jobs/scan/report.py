@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
 from heapq import nsmallest
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from stemloop.formats.tables import read_result_rows
-from stemloop.report.layout import layout
+from stemloop.report.packing import as_numbers, packed_layout
 from stemloop.report.page import write_page
 from stemloop.runtime.provenance import read_run_record
 
@@ -26,10 +25,9 @@ Row = dict[str, Any]
 def _best_rows(table: Path, by: str) -> list[Row]:
     """Those with the lowest values of a column, with their drawings."""
     rows = nsmallest(MAX_ROWS, read_result_rows(table), key=lambda row: (float(row[by]), -float(row.get("score", 0))))
-    drawn, bases = cache(layout), accumulate(len(row["sequence"]) for row in rows)
+    bases = accumulate(len(row["sequence"]) for row in rows)
     return [
-        {key: float(cell) if key in _NUMBERS else cell for key, cell in row.items()}
-        | {"layout": drawn(row["structure"])}
+        as_numbers(row, _NUMBERS) | {"layout": packed_layout(row["structure"])}
         for row, so_far in zip(rows, bases, strict=True)
         if so_far <= MAX_BASES
     ]
@@ -79,6 +77,7 @@ def write_report(
         Path(__file__).parent,
         record,
         data | {"isStructured": windows is not None},
+        [hits, sequences, stretches, windows],
         totals={"sequences": count, "hits": hit_counts.total(), "stretches": stretch_counts.total()},
         bases=bases,
         families=len(families),

@@ -11,6 +11,7 @@ from stemloop.jobs.tasks.files import TaskTables
 from stemloop.jobs.tasks.options import TaskOptions
 from stemloop.jobs.tasks.predict import prediction_table
 from stemloop.runtime.provenance import write_run_record
+from stemloop.tasks.intervals import intervals
 from stemloop.tasks.model import KEPT, TaskModel
 from stemloop.tasks.scoring import confusion, curves, metrics
 
@@ -39,11 +40,16 @@ def score(
         "test without similar": identities < SIMILAR,
     }
     rows, sizes = [], [len(rna.sequence) if problem.kind == "site" else 1 for rna in records]
+    rna_of = np.repeat(np.arange(len(records)), sizes)
     for subset, rnas in subsets.items():
-        items = np.repeat(rnas, sizes)
-        for name, own in scores.items() if rnas.any() else ():
-            figures = metrics(problem, targets[items], own[items], trained.blends[name].predictions(own[items]))
-            rows.append({"set": subset, "model": name, "rnas": rnas.sum(), **figures})
+        if not rnas.any():
+            continue
+        items = rnas[rna_of]
+        called = {name: trained.blends[name].predictions(own[items]) for name, own in scores.items()}
+        limits = intervals(problem, targets[items], called, rna_of[items], KEPT, options.seed)
+        for name, own in scores.items():
+            figures = metrics(problem, targets[items], own[items], called[name])
+            rows.append({"set": subset, "model": name, "rnas": rnas.sum(), **figures, **limits[name]})
     write_frame(pd.concat([pd.DataFrame(rows), read_frame(validation)]), tables.metrics)
     write_frame(confusion(problem, targets, kept.predictions(scores[KEPT])), tables.confusion)
     write_frame(curves(problem, targets, scores[KEPT]), tables.curves)
