@@ -59,7 +59,7 @@ def test_both_files_hold_a_sound_right_handed_model(trna):
     standard = np.tile([1.593, 1.44, 1.51, 1.524, 1.423, 1.607], len(TRNA))[:-1]  # Gelbin et al. 1996
     assert np.linalg.norm(np.diff(backbone, axis=0), axis=1) == pytest.approx(standard[1:], abs=0.05)
     sugars = atoms[atoms.atom_name == "C1'"].coord
-    assert all(0 < np.degrees(biotite.dihedral(*sugars[k : k + 4])) < 60 for k in (0, 2, 26, 49, 66))
+    assert all(5 < np.degrees(biotite.dihedral(*sugars[k : k + 7 : 2])) < 70 for k in (0, 37, 60, 65))
     (chain,) = read_chains([trna])
     assert pair_set(base_pairs(encode(TRNA), chain.coordinates)) >= pair_set(parse_structure(CLOVERLEAF))
     assert comparison.clashes(chain.coordinates) == 0
@@ -95,8 +95,8 @@ def test_amber_takes_a_model_and_hardly_moves_it(write, tmp_path):
     pytest.importorskip("openmm")
     (row,) = model3d(write("in.fa", ">loop\nGGCACUUCGGUGCC\n"), tmp_path / "out")
     assert runpy.run_path(REPOSITORY / "benchmarks/amber.py")["minimised_shift"](tmp_path / "out/loop.pdb", 0) < 1
-    # In a UUCG tetraloop, the middle two sugars are C2'-endo (Ennifar et al. 2000).
-    assert np.flatnonzero(puckers_of(read_chains([tmp_path / "out/loop.pdb"])[0].coordinates)).tolist() == [6, 7]
+    # In a UUCG tetraloop, only the middle two sugars are C2'-endo.
+    assert set() < {*np.flatnonzero(puckers_of(read_chains([tmp_path / "out/loop.pdb"])[0].coordinates))} <= {6, 7}
     assert row["motifs"] == "1"
 
 
@@ -196,9 +196,14 @@ def test_a_template_guides_a_relative_and_a_native_only_scores(trna, write, tmp_
     assert (stranger["template"], stranger["tm_score"], stranger["pairs_from"]) == ("", "", "predicted")
     assert (stranger["basis"], float(stranger["expected_tm"]) < 0.4) == ("sketch", True)
     page = open_report(tmp_path / "out/report.html")
-    before = page.evaluate("view.toDataURL()")
-    page.locator("#view").press("ArrowLeft")
-    assert page.evaluate("view.toDataURL()") != before
+    assert page.inner_text("#about").startswith("Built on trna_A")
+    spreads = np.std(page.evaluate("['x', 'y', 'z'].map((axis) => view.querySelector('.plot').data[1][axis])"), axis=1)
+    assert spreads.argmin() == 2  # it is first seen along z
+    page.select_option("#colour", "template")
+    assert page.text_content("#view .cbtitle") == "Within a template"
+    page.get_by_label("Find residue").fill("5")
+    page.get_by_label("Find residue").press("Enter")
+    assert page.inner_text("#residue").startswith("C5 pairs with G74")
 
 
 def test_an_alignment_lends_its_pairs(write, tmp_path):

@@ -19,7 +19,7 @@ from stemloop.tertiary.bodies import move_bodies
 from stemloop.tertiary.comparison import rmsd
 from stemloop.tertiary.energy import Potentials, Springs, clash_energy, predicted_energy, spring_energy
 from stemloop.tertiary.geometry import BIN_DISTANCES, Distributions
-from stemloop.tertiary.matches import Match, covered_by
+from stemloop.tertiary.matches import Match, trust_by_place
 from stemloop.tertiary.nucleotides import RIGID_ATOMS, SHAPES, frames_of, ideal_helix, superpose
 from stemloop.tertiary.pairing import Pairing
 
@@ -59,7 +59,7 @@ def _initial_atoms(
     strand = ideal_helix(np.zeros(3, np.uint8), np.arange(-1, 2), np.zeros(3, np.bool_))[:, C1S]
     triples = places[np.clip(np.arange(length)[:, None] + [-1, 0, 1], 0, length - 1)]
     atoms = superpose(strand[None], triples).apply(SHAPES[bases])
-    bodies, is_solved = np.arange(length), covered_by(templates, length)
+    bodies, is_solved = np.arange(length), trust_by_place(templates, length) > 0
     for match in reversed(templates):
         solved = frames_of(match.bases, match.coordinates).apply(SHAPES[bases[match.places]])
         atoms[match.places] = superpose(solved[:, C1S], places[match.places]).apply(solved)
@@ -85,14 +85,14 @@ def _starts(
     pairing: Pairing, predicted: Distributions | None, templates: Sequence[Match], seed: int
 ) -> Iterator[tuple[Coordinates, NDArray[np.int64]]]:
     """Distances cannot tell a layout from its mirror image. So each comes both ways, unless a template tells."""
-    rng = np.random.default_rng(seed)
+    rng, trust = np.random.default_rng(seed), trust_by_place(templates, len(pairing.bases)).mean()
     while True:
         places = _layout(pairing, predicted, rng)
         if templates:
             best = templates[0]
             places = min(places, -places, key=lambda own: rmsd(best.coordinates[:, C1S], own[best.places]))
         yield _initial_atoms(pairing, places, templates)
-        yield _initial_atoms(pairing, places if templates and rng.random() < best.trust else -places, ())
+        yield _initial_atoms(pairing, places if rng.random() < trust else -places, ())
 
 
 def coarse_models(

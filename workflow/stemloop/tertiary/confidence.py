@@ -13,7 +13,7 @@ from stemloop.tertiary.templates import Candidate
 _NEIGHBOURHOOD = 30  # Å; the distances that count towards a residue's confidence
 _TOLERANCES = (1, 2, 4, 8)  # Å; the errors that count as right, each in turn
 # The log-odds of a model's TM-score, from `tm_features`. Fitted by benchmarks/model3d_calibration.py.
-TM_WEIGHTS = np.array([-0.45, 1.14, 1.08, 0.1])
+TM_WEIGHTS = np.array([-0.43, 1.41, 1.29, 0.02])
 
 
 def residue_confidence(places: NDArray, predicted: Distributions) -> NDArray[np.float64]:

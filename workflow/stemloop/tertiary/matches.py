@@ -27,11 +27,19 @@ class Match(NamedTuple):
         return self.template.coordinates[self.residues]
 
 
-def covered_by(matches: Sequence[Match], length: int) -> NDArray[np.bool_]:
-    covered = np.zeros(length, np.bool_)
+def trust_by_place(matches: Sequence[Match], length: int) -> NDArray[np.float64]:
+    """[base]: the trust that the matches have there together, which is 0 where none covers it."""
+    doubt = np.ones(length)
     for match in matches:
-        covered[match.places] = True
-    return covered
+        doubt[match.places] *= 1 - match.trust
+    return 1 - doubt
+
+
+def sharing(matches: Sequence[Match], weights: NDArray, trust: float) -> list[Match]:
+    """Alternatives for the same residues, which together have that trust when they are added in this order."""
+    shares = trust * weights / weights.sum()
+    of_rest = shares / (1 - np.cumsum(shares) + shares)
+    return [match._replace(trust=own) for match, own in zip(matches, of_rest.tolist(), strict=True)]
 
 
 def add_geometry(predicted: Distributions, matches: Sequence[Match]) -> None:

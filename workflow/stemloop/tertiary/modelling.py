@@ -17,7 +17,7 @@ from stemloop.tertiary.comparison import clashes, rmsd, tm_score
 from stemloop.tertiary.confidence import expected_tm, residue_confidence, tm_features
 from stemloop.tertiary.geometry import Distributions
 from stemloop.tertiary.library import Template
-from stemloop.tertiary.matches import Match, add_geometry, covered_by
+from stemloop.tertiary.matches import Match, add_geometry, trust_by_place
 from stemloop.tertiary.motifs import MotifIndex
 from stemloop.tertiary.nucleotides import BASE_ATOMS
 from stemloop.tertiary.pairing import Pairing
@@ -67,7 +67,7 @@ def gather_evidence(pairing: Pairing, is_given: bool, solved: Solved) -> Evidenc
     templates = Evidence(pairing, chosen, ()).templates
     if not is_given:
         pairing = with_template_pairs(pairing, templates)
-    is_settled = covered_by([match for match in templates if match.trust >= _SETTLED], length)
+    is_settled = trust_by_place(templates, length) >= _SETTLED
     return Evidence(
         pairing, chosen, [own for own in solved.loops.search(pairing) if not is_settled[own[0].places].all()]
     )
@@ -95,7 +95,7 @@ def _donors(evidence: Evidence, coarse: Coordinates) -> list[Match]:
         solved, ours = (own[:, BASE_ATOMS].reshape(-1, 3) for own in (match.coordinates, coarse[match.places]))
         return rmsd(np.where(np.isnan(solved), ours, solved), ours)
 
-    trusted = [loop for loop in evidence.motifs if 1 - np.prod([1 - own.trust for own in loop]) >= _LEAST_TO_LEND]
+    trusted = [loop for loop in evidence.motifs if trust_by_place(loop, len(coarse)).max() >= _LEAST_TO_LEND]
     return [*evidence.templates, *(min(loop, key=misfit) for loop in trusted)]
 
 

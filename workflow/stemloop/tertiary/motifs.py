@@ -10,11 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import pdist
 from scipy.special import expit
 
+from stemloop.formats.coordinates import C1S, C2, C3S
 from stemloop.formats.dotbracket import UNPAIRED, PairTable
 from stemloop.tertiary.library import Template
-from stemloop.tertiary.matches import Match
+from stemloop.tertiary.matches import Match, sharing
 from stemloop.tertiary.pairing import Pairing
 
 Strands = list[tuple[int, int]]  # each one's first and last residue, which are paired
@@ -24,7 +26,8 @@ Topology = tuple[bool, tuple[int, ...]]  # whether the walk closes, and the leng
 # transition or a transversion; and for each closing base, gained if it is the same and lost if not.
 # Fitted on validation chains, with no relative to take fragments from.
 _PRIOR, _UNPAIRED_SCORES, _CLOSING_SCORE = -1.5, np.array([0.5, -0.1, -0.7]), 0.23
-_FRAGMENTS = 4  # for each loop
+_COMPARED, _FRAGMENTS = 20, 4  # for each loop: the fragments of most trust, and how many of those are used
+_SHAPE_ATOMS, _LIKE_WITHIN = [C1S, C2, C3S], 0.7  # Å
 _LEAST_TRUST, _MOST_TRUST = 0.1, 0.9
 
 
@@ -58,6 +61,13 @@ def _residues(strands: Strands) -> NDArray[np.int64]:
     return np.array([place for first, last in strands for place in range(first, last + 1)])
 
 
+def _typicality(fragments: Sequence[Match]) -> NDArray[np.float64]:
+    """How like the others each one is in shape, so that a loop that was built wrongly or bent by a protein loses."""
+    shapes = np.array([pdist(own.coordinates[:, _SHAPE_ATOMS].reshape(-1, 3)) for own in fragments])
+    misfits = np.nanmean((shapes[:, None] - shapes) ** 2, axis=2)
+    return np.average(1 / (1 + misfits / _LIKE_WITHIN**2), axis=1, weights=[own.trust**2 for own in fragments])
+
+
 class MotifIndex:
     """The loops of solved chains, by topology. One that closes is listed from each of its strands."""
 
@@ -82,15 +92,9 @@ class MotifIndex:
                 np.isin(places, strands), np.where(changes, -1, 1) * _CLOSING_SCORE, _UNPAIRED_SCORES[changes]
             )
             trusts = expit(_PRIOR + scores.sum(axis=1)).clip(max=_MOST_TRUST)
-            best = [k for k in np.argsort(-trusts, kind="stable")[:_FRAGMENTS] if trusts[k] >= _LEAST_TRUST]
-            if best:
-                # The fragments share the trust of the best one.
-                shares = trusts[best] ** 2 / (trusts[best] ** 2).sum() * trusts[best[0]]
-                of_rest = shares / (1 - np.cumsum(shares) + shares)
-                found.append(
-                    [
-                        Match(solved[k][0], solved[k][1], places, own)
-                        for k, own in zip(best, of_rest.tolist(), strict=True)
-                    ]
-                )
+            near = [k for k in np.argsort(-trusts, kind="stable")[:_COMPARED] if trusts[k] >= _LEAST_TRUST]
+            if near:
+                fragments = [Match(solved[k][0], solved[k][1], places, trusts[k]) for k in near]
+                best = np.argsort(-trusts[near] * _typicality(fragments), kind="stable")[:_FRAGMENTS]
+                found.append(sharing([fragments[k] for k in best], trusts[near][best] ** 2, trusts.max()))
         return found

@@ -164,15 +164,20 @@ def _close_atoms(points: Coordinates, chosen: NDArray[np.bool_], reach: float) -
     return atoms[KDTree(points[chosen]).query_pairs(reach, output_type="ndarray")].reshape(-1, 4)
 
 
-def _solved_contacts(bases: Bases, match: Match, points: Coordinates) -> Springs:
-    """A donor's hydrogen bonds, between atoms that the model has too and that are near each other in it."""
-    shared = (IS_BACKBONE | (bases[match.places] == match.bases)[:, None]) & ~np.isnan(match.coordinates[..., 0])
-    i, a, j, b = _close_atoms(match.coordinates, shared & _IS_POLAR, _SOLVED_CONTACT).T
-    lengths = np.linalg.norm(match.coordinates[i, a] - match.coordinates[j, b], axis=1).clip(_POLAR_CONTACT)
-    i, j = match.places[i], match.places[j]
-    kept = (j - i > 1) & (np.linalg.norm(points[i, a] - points[j, b], axis=1) < 2 * _SOLVED_CONTACT)
-    values = np.column_stack([lengths, lengths, np.full(len(i), _SOLVED_CONTACT_STIFFNESS)])
-    return Springs(np.column_stack([i, a, j, b])[kept], values[kept])
+def _solved_contacts(bases: Bases, donors: Sequence[Match], points: Coordinates) -> Iterator[Springs]:
+    """Each residue's hydrogen bonds in its first donor, where the model has both atoms and they are near."""
+    is_taken = np.zeros(len(bases), np.bool_)
+    for match in donors:
+        solved = match.coordinates
+        shared = (IS_BACKBONE | (bases[match.places] == match.bases)[:, None]) & ~np.isnan(solved[..., 0])
+        i, a, j, b = _close_atoms(solved, shared & _IS_POLAR, _SOLVED_CONTACT).T
+        lengths = np.linalg.norm(solved[i, a] - solved[j, b], axis=1).clip(_POLAR_CONTACT)
+        i, j = match.places[i], match.places[j]
+        is_near = np.linalg.norm(points[i, a] - points[j, b], axis=1) < 2 * _SOLVED_CONTACT
+        kept = is_near & (np.abs(j - i) > 1) & ~(is_taken[i] & is_taken[j])
+        values = np.column_stack([lengths, lengths, np.full(len(i), _SOLVED_CONTACT_STIFFNESS)])
+        yield Springs(np.column_stack([i, a, j, b])[kept], values[kept])
+        is_taken[match.places] = True
 
 
 def _repulsion(bases: Bases, points: Coordinates, present: NDArray[np.bool_], stiffness: float) -> Springs:
@@ -224,7 +229,7 @@ def all_atoms(pairing: Pairing, coarse: Coordinates, donors: Sequence[Match]) ->
     start = np.nan_to_num(superpose(nucleotides[:, RIGID_ATOMS], coarse[:, RIGID_ATOMS]).apply(nucleotides))
     own = [_own_terms(*kind) for kind in zip(puckers.tolist(), bases.tolist(), strict=True)]
     springs, turns = ([_in_residue(terms[kind], i) for i, terms in enumerate(own)] for kind in (0, 1))
-    springs += [as_springs(_springs_between(pairing)), *(_solved_contacts(bases, match, start) for match in donors)]
+    springs += [as_springs(_springs_between(pairing)), *_solved_contacts(bases, donors, start)]
     turns.append(_backbone_torsions(bases, puckers, angles))
 
     def minimised(points: Coordinates, moving: NDArray[np.bool_], rounds: Sequence[tuple[float, int]]) -> Coordinates:

@@ -21,7 +21,7 @@ from stemloop.structure.decoders import gha
 from stemloop.structure.probabilities import PairProbabilities
 from stemloop.tertiary.alignment import column_scores, local_alignment, partner_scores
 from stemloop.tertiary.library import Template
-from stemloop.tertiary.matches import Match
+from stemloop.tertiary.matches import Match, sharing
 from stemloop.tertiary.pairing import Pairing
 
 _SHORTEST = 16  # residues of a match; motifs see to what is shorter
@@ -31,7 +31,7 @@ _FAMILY_EVALUE = 1e-2
 _FAMILY_SCORE = 1.5  # in aligning, for two bases in the same column of their family
 _FAMILY_FLANK = 30  # bases beyond a hit that are aligned to its family too
 # The log-odds of a match's TM-score, from `_features`. Fitted by benchmarks/model3d_calibration.py.
-QUALITY_WEIGHTS = np.array([-3.3, -0.59, 0.95, 1.18, 0.67, 0.53, 0.44, -0.75, 0.23])
+QUALITY_WEIGHTS = np.array([-3.24, -0.59, 1.01, 0.93, 0.61, 0.68, 0.34, -0.68, 0.11])
 # A template is a match of this quality and size. Half of those at this limit have the right fold.
 _TEMPLATE_QUALITY, _TEMPLATE_SIZE = 0.4, 30
 # Chosen on validation chains. A weaker match seldom has the fold, but often the shape of a few stems and their joints.
@@ -39,6 +39,8 @@ _LEAST_QUALITY = 0.25
 _TRUST_BY_QUALITY = (0.25, 0.35, 0.5, 0.7, 0.8), (0.06, 0.2, 0.5, 0.85, 0.97)
 _MOST_MATCHES = 6  # for every 300 bases
 _LEAST_GAIN = 0.03  # of a further match: the share of its own distributions that it would decide
+# One solved chain may be bent by its partner or its crystal, so templates that are about as good share their trust.
+_PEERS, _PEER_OVERLAP, _PEER_MARGIN, _QUALITY_SCALE = 8, 0.85, 0.25, 0.15
 _PAIR_PHI = -0.7
 
 
@@ -152,6 +154,13 @@ def candidates(pairing: Pairing, templates: Sequence[Template], families: Family
             scores[match.places] = -np.inf
 
 
+def _is_peer(other: Candidate, best: Candidate) -> bool:
+    """Whether it is a template nearly as good, for nearly the same bases. The user's have no peers in the library."""
+    overlap = np.isin(best.match.places, other.match.places).mean()
+    is_alike = other.is_template and other.match.template.is_users == best.match.template.is_users
+    return is_alike and overlap >= _PEER_OVERLAP and other.quality >= best.quality - _PEER_MARGIN
+
+
 def choose_matches(found: Sequence[Candidate], length: int) -> list[Candidate]:
     """The user's templates, the library's, then weak matches: each time that which adds most where doubt is left."""
     left = [own for own in found if own.quality >= _LEAST_QUALITY]
@@ -164,10 +173,16 @@ def choose_matches(found: Sequence[Candidate], length: int) -> list[Candidate]:
         gain = open_share(own) * len(own.match.places) * own.quality**2
         return own.is_template and own.match.template.is_users, own.is_template, gain
 
-    while len(chosen) < _MOST_MATCHES * (1 + length // 300):
+    for _ in range(_MOST_MATCHES * (1 + length // 300)):
         if not (left := [own for own in left if open_share(own) * own.match.trust >= _LEAST_GAIN]):
             break
-        chosen.append(best := left.pop(max(range(len(left)), key=lambda number: merit(left[number]))))
+        left.sort(key=merit, reverse=True)
+        best = left[0]
+        peers = [best, *(own for own in left[1:] if _is_peer(own, best))][:_PEERS]
+        left = [own for own in left if not any(own is peer for peer in peers)]
+        weights = np.exp([own.quality / _QUALITY_SCALE for own in peers])
+        shared = sharing([own.match for own in peers], weights, best.match.trust)
+        chosen += [own._replace(match=match) for own, match in zip(peers, shared, strict=True)]
         doubt[np.ix_(best.match.places, best.match.places)] *= 1 - best.match.trust
     return chosen
 

@@ -29,7 +29,7 @@ from stemloop.runtime.errors import InputError
 from stemloop.runtime.parallel import ordered_map, progress
 from stemloop.structure.pairs import MIN_SPAN, to_dotbracket
 from stemloop.tertiary.comparison import clashes
-from stemloop.tertiary.matches import covered_by
+from stemloop.tertiary.matches import trust_by_place
 from stemloop.tertiary.modelling import Evidence, gather_evidence
 from stemloop.tertiary.modelling import build_models as ranked_models
 from stemloop.tertiary.pairing import Pairing
@@ -97,7 +97,7 @@ def _network(source: str, device: str) -> GeometryModel:
 
 def _template_columns(evidence: Evidence) -> dict[str, Any]:
     bases, matches = evidence.pairing.bases, evidence.templates
-    coverage = covered_by(matches, len(bases)).mean()
+    coverage = np.mean(trust_by_place(matches, len(bases)) > 0)
     return {
         "template": ",".join(match.template.id for match in matches),
         "template_ranges": ",".join(f"{match.places[0] + 1}-{match.places[-1] + 1}" for match in matches),
