@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from stemloop.formats.frames import read_frame, records
 from stemloop.formats.tables import read_result_rows
@@ -21,7 +22,7 @@ def write_report(
     structures: Path | None = None,
 ) -> None:
     listed = records(read_frame(rnas).head(_MOST_RNAS)[["id", "family", "length", "x", "y"]])
-    shown = {rna["id"]: rna | {"neighbours": []} for rna in listed}
+    shown: dict[str, dict[str, Any]] = {rna["id"]: rna | {"neighbours": []} for rna in listed}
     for row in takewhile(lambda row: row["id"] in shown, read_result_rows(neighbours)):
         if int(row["rank"]) <= _MOST_NEIGHBOURS:
             shown[row["id"]]["neighbours"].append((row["neighbour"], row["family"], float(row["similarity"])))

@@ -36,5 +36,6 @@ def write_report(report: Path, record: Path, table: Path, models: Path) -> None:
         "folder": models.name,
         "stepsPerAngstrom": _STEPS_PER_ANGSTROM,
     }
-    best = records(frame[frame["rank"] == 1])
-    write_page(report, Path(__file__).parent, record, data, [table], best=best, count=len(frame))
+    best = frame[frame["rank"] == 1]
+    means = best.filter(["tm_score", "expected_tm"]).mean().dropna().to_dict()
+    write_page(report, Path(__file__).parent, record, data, [table], best=records(best), means=means, count=len(frame))
