@@ -46,7 +46,7 @@ def time_reports(data, folder):
         fasta.write_text("".join(f">r{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
         measure(*STEMLOOP, "fold", fasta, "--out", out, "--method", "loop", "--threads", 1)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
             seconds = median(seconds_to_open(browser, out / "report.html") for _ in range(OPENINGS))
         size = (out / "report.html").stat().st_size / 1e6
         print(f"{count}\t{sum(map(len, sequences))}\t{size:.1f}\t{seconds:.1f}", flush=True)

@@ -40,8 +40,9 @@ def browser():
     if executable is None:
         pytest.skip("no Chromium on PATH")
     with sync_playwright() as playwright:
-        # The 3D view needs WebGL, which a machine without a GPU has only in software.
-        launched = playwright.chromium.launch(executable_path=executable, args=["--enable-unsafe-swiftshader"])
+        # Only the 3D view gets WebGL in software, which is slow for drawing whole pages.
+        options = ["--disable-gpu", "--enable-unsafe-swiftshader"]
+        launched = playwright.chromium.launch(executable_path=executable, args=options)
         yield launched
         launched.close()
 

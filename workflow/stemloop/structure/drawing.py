@@ -149,14 +149,15 @@ def structure_svg(
     for letter, (x, y), level in zip(letters, places, level_of, strict=True):
         parts.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{STYLE["radius"]}" fill="{levels[level].fill}"/>')
         parts.append(f'<text x="{x:.0f}" y="{y:.0f}" dy="0.35em" fill="{levels[level].ink}">{letter}</text>')
-    size = np.maximum(np.ptp(places, axis=0) + 2 * STYLE["margin"], (_LEGEND_ENTRY * (len(levels) + 1) + 20, 0))
+    keyed = [*levels, *[Level(0, "knot lines", STYLE["knot"])] * ("[" in structure)]
+    size = np.maximum(np.ptp(places, axis=0) + 2 * STYLE["margin"], (_LEGEND_ENTRY * (len(keyed) + 1) + 20, 0))
     left, top = (places.min(axis=0) + places.max(axis=0) - size) / 2
     # The title and the legend grow with the drawing, so they stay legible at the width of a page.
     scale = max(size[0] / 900, 1)
     keys = "".join(
         f'<circle cx="{_LEGEND_ENTRY * k}" cy="24" r="7" fill="{level.fill}"/>'
         f'<text x="{_LEGEND_ENTRY * k + 12}" y="28">{level.label}</text>'
-        for k, level in enumerate(levels, 1)
+        for k, level in enumerate(keyed, 1)
     )
     name = escape(re.sub(r"[\x00-\x1f]", " ", title))
     corner = f"{left + 10 * scale:.0f} {top + size[1] + 10 * scale:.0f}"

@@ -11,7 +11,7 @@ const CORNERS = { x: [0.5, 0, 1], y: [Math.sqrt(0.75), 0, 0] };
 const BARS = 50;
 const weightsOf = (trial) => MEMBERS.map((_, k) => trial[`weight_${k + 1}`]);
 
-function triangle() {
+function triangle(container) {
   const [x, y] = [CORNERS.x, CORNERS.y].map((corners) =>
     TRIALS.map((trial) => sum(weightsOf(trial).map((weight, k) => weight * corners[k])))
   );
@@ -21,7 +21,10 @@ function triangle() {
   const marker = { colorscale: "Viridis", colorbar: colourBar("Mean F1") }, used = ring([x[0]], [y[0]]);
   used.marker.size = 26;
   return {
-    traces: [points(x, y, { colour: column(TRIALS, "f1"), size: 19, marker, hovertext }), used],
+    traces: [
+      points(x, y, { colour: column(TRIALS, "f1"), size: Math.min(container.clientWidth / 28, 19), marker, hovertext }),
+      used,
+    ],
     x: { visible: false },
     y: { visible: false, scaleanchor: "x" },
     annotations: MEMBERS.map((name, k) => ({

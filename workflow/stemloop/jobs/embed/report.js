@@ -14,7 +14,7 @@ const type = DATA.rnas.length > MOST_AS_SVG ? "scattergl" : "scatter";
 const dots = (rnas, style) =>
   points(column(rnas, "x"), column(rnas, "y"), {
     type,
-    hovertext: rnas.map(({ id, family }) => `${id}\n${family}`),
+    hovertext: rnas.map(({ id, family }) => `${id}\n${family ?? ""}`),
     customdata: column(rnas, "id"),
     ...style,
   });

@@ -62,7 +62,6 @@ function showRna(row) {
 const rows = DATA.rnas.map((row) => ({ ...row, stateCount: row.states?.length ?? 1 }));
 const columns = [
   text("id", "RNA"),
-  text("supported_by", "Family"),
   number("length", "Length", whole),
   DATA.isCalibrated
     ? number(
@@ -89,6 +88,7 @@ const columns = [
   ...rows.some((row) => row.states)
     ? [number("stateCount", "States", whole, "the distinct folds that it switches between")]
     : [],
+  text("supported_by", "Family"),
 ];
 const words = (
   row,

@@ -9,8 +9,8 @@ import { column, fixed, largest, percent, positions, unpack, whole } from "repor
 
 const { document } = globalThis;
 const FAR = 50; // Å, from which a distance is drawn white
-// From above, so along the short axis. Without perspective, zooming keeps the proportions.
-const FIRST_VIEW = { eye: { x: 0, y: 0, z: 1.35 }, up: { x: 0, y: 1, z: 0 }, center: { x: 0, y: 0, z: 0 } };
+// Along z, which is the model's short axis.
+const FIRST_VIEW = { eye: { x: 0, y: 0, z: 1.2 }, up: { x: 0, y: 1, z: 0 }, center: { x: 0, y: 0, z: 0 } };
 const HAS_WEBGL = Boolean(document.createElement("canvas").getContext("webgl"));
 let model = null, colouring = null, picked = null;
 
@@ -41,7 +41,7 @@ function colouringsOf({ length, byResidue, confidence, template_ranges: ranges }
       color: byResidue,
       cmin: 0,
       cmax: 100,
-      colorscale: [[0, "#b2182b"], [0.5, "#f5d36b"], [1, "#2166ac"]],
+      colorscale: [[0, "#b2182b"], [0.4, "#f5d36b"], [0.7, "#92c5de"], [1, "#2166ac"]],
       colorbar: colourBar("Confidence"),
     },
     spans.length &&
@@ -83,22 +83,10 @@ function drawModel() {
     sugars = column(residues, "sugar");
   const reach = largest(sugars.map((atom) => Math.hypot(...atom))) + 6,
     hidden = { visible: false, range: [-reach, reach], showspikes: false };
-  const labels = [
-    [0, "5′"],
-    [residues.length - 1, "3′"],
-    ...picked == null ? [] : [[picked, `${model.rna.letters[picked]}${picked + 1}`]],
-  ];
-  const label = ([k, words], n) => ({
-    x: sugars[k][0],
-    y: sugars[k][1],
-    z: sugars[k][2],
-    text: words,
-    ax: 18,
-    ay: -24,
-    arrowwidth: 1,
-    bgcolor: "#ffffff",
-    font: { color: n > 1 ? RED : INK },
-  });
+  const width = Math.min(byId("view").clientWidth, 700);
+  const labels = new Map([[0, "5′"], [residues.length - 1, "3′"]]);
+  if (picked != null) labels.set(picked, `${model.rna.letters[picked]}${picked + 1}`);
+  const textfont = { size: 18, color: [...labels.keys()].map((k) => k === picked ? RED : INK) };
   chart(byId("view"), {
     traces: [
       trace(rods, {
@@ -107,11 +95,11 @@ function drawModel() {
       }),
       trace(sugars, {
         mode: "lines+markers",
-        line: { ...scale, color, width: 12 },
+        line: { ...scale, color, width: width / 55 },
         marker: {
           ...scale,
           color,
-          size: sugars.map((_, k) => k === picked ? 24 : 9),
+          size: width / 140,
           opacity: 1,
           line: { width: 0 },
           colorbar: { ...colorbar, len: 0.7 },
@@ -120,10 +108,17 @@ function drawModel() {
         hovertext: sugars.map((_, k) => describe(k)),
         customdata: positions(sugars),
       }),
+      trace([...labels.keys()].map((k) => sugars[k]), {
+        mode: "markers+text",
+        marker: { color: RED, opacity: 0.7, size: [...labels.keys()].map((k) => k === picked ? 28 : 0) },
+        text: [...labels.values()],
+        textposition: "top right",
+        textfont,
+      }),
     ],
     x: { visible: false },
     y: { visible: false },
-    height: Math.min(byId("view").clientWidth, 540),
+    height: Math.min(width, 540),
     layout: {
       margin: { l: 0, r: 0, t: 0, b: 0 },
       scene: {
@@ -133,7 +128,6 @@ function drawModel() {
         aspectmode: "cube",
         dragmode: "orbit",
         camera: FIRST_VIEW,
-        annotations: labels.map(label),
       },
     },
     keepViewOf: model.file,
@@ -175,9 +169,11 @@ function showDistances(container) {
 
 function describeBasis({ template, template_coverage: coverage, template_identity: identity }) {
   if (!template) return "No solved structure was found to use as a template, so this is a sketch.";
-  return `Built on ${template.replaceAll(",", ", ")}, which covers ${percent(coverage)} of it${
-    identity == null ? "" : ` at ${percent(identity)} identity`
-  }.`;
+  const [best, ...others] = template.split(",");
+  const more = others.length ? ` Its other templates are ${others.join(", ")}.` : "";
+  return `Built on ${best}, a solved structure with ${percent(identity)} identical bases.${more} Templates cover ${
+    percent(coverage)
+  } of it.`;
 }
 
 function showModel(row) {
@@ -206,6 +202,7 @@ function showModel(row) {
   }));
 }
 
+for (const row of DATA.models) row.bestTemplate = row.template?.split(",")[0];
 byId("controls").append(positionBox("Find residue", pick));
 table(
   byId("models"),
@@ -215,7 +212,7 @@ table(
     ...DATA.models.some(({ rank }) => rank > 1) ? [number("rank", "Rank", whole)] : [],
     number("length", "Length", whole),
     text("basis", "Basis"),
-    text("template", "Template"),
+    text("bestTemplate", "Best template"),
     number("expected_tm", "Expected TM-score"),
     number("confidence", "Confidence", whole, "the mean over its residues, from 0 to 100"),
     number("agreement", "Agreement", fixed(2), "the mean TM-score between this model and those from other starts"),

@@ -33,7 +33,7 @@ def write_report(report: Path, record: Path, table: Path, models: Path) -> None:
     shown = records(frame[frame["length"].cumsum() <= _RESIDUES_DRAWN])
     data = {
         "models": [row | _view(models / row["file"]) for row in shown],
-        "folder": models.name,
+        "folder": models.relative_to(report.parent).as_posix(),
         "stepsPerAngstrom": _STEPS_PER_ANGSTROM,
     }
     best = frame[frame["rank"] == 1]

@@ -1,6 +1,6 @@
 import { chooser } from "report/address.js";
 import { colourBar, guide, intervals, line, namedAxis, points, showChart } from "report/charts.js";
-import { BLUE, colourOf, GREY, INK } from "report/colours.js";
+import { BLUE, colourOf, GREY, INK, PALETTE } from "report/colours.js";
 import { byId, DATA } from "report/dom.js";
 import { estimate, filled, number, showTable, text } from "report/table.js";
 import { TERMS } from "report/terms.js";
@@ -103,7 +103,7 @@ function showConfusion() {
 
 function showCurves(id, [x, xTitle], [y, yTitle], ...guides) {
   const traces = [...groupBy(DATA.curves, "label")].map(([name, rows], k) =>
-    line(column(rows, x), column(rows, y), { name, colour: colourOf(k) })
+    line(column(rows, x), column(rows, y), { name, colour: colourOf(k), dash: k < PALETTE.length ? "solid" : "dot" })
   );
   showChart(
     id,

@@ -87,8 +87,9 @@ function standalone(rna, places, colouring) {
     room = width / scale - 20;
   const left = bounds.x - width / 2, top = bounds.y - bounds.height / 2;
   let x = 0, y = 24;
-  const keys = [{ label: colouring.name }, ...colouring.levels].map(({ label, fill }) => {
-    const needed = 7 * label.length + 32;
+  const knotKey = rna.pairs.some(({ isKnot }) => isKnot) ? [{ label: "knot lines", fill: STYLE.knot }] : [];
+  const keys = [{ label: colouring.name }, ...colouring.levels, ...knotKey].map(({ label, fill }) => {
+    const needed = 8 * label.length + 36;
     if (x && x + needed > room) [x, y] = [0, y + 20];
     x += needed;
     return [
