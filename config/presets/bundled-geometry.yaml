@@ -1,4 +1,4 @@
-# Rebuilds resources/models/geometry.safetensors on one core. First run, with the folder that docs/figures.md describes:
+# Rebuilds resources/models/geometry.safetensors on one core. First run, with the folder that docs/benchmarks.md describes:
 #   python benchmarks/held_out_model.py DATA results/held.safetensors
 #   python benchmarks/prepare_geometry.py DATA
 # The second also writes results/geometry/templates.safetensors, which is resources/models/templates.safetensors.
