@@ -4,8 +4,8 @@ import shutil
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 from playwright.sync_api import sync_playwright
 from scipy.spatial import KDTree
 
@@ -28,28 +28,31 @@ def count_overlaps(data):
 
 
 def seconds_to_open(browser, report):
-    """Until the first RNA is drawn, in a fresh tab."""
+    """Until the first RNA is drawn, in a fresh tab: by the clock, and of the tab's processor time."""
     page = browser.new_page(viewport={"width": 1400, "height": 900})
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable")
     start = time.perf_counter()
     page.goto(report.as_uri())
     page.wait_for_selector("#drawing .bases")
     seconds = time.perf_counter() - start
+    metrics = {own["name"]: own["value"] for own in session.send("Performance.getMetrics")["metrics"]}
     page.close()
-    return seconds
+    return seconds, metrics["ProcessTime"]
 
 
 def time_reports(data, folder):
     rows = read_table(data / "structure/bprna_tr0.tsv.gz", "sequence")
-    print("RNAs\tbases\treport (MB)\topens in (s)")
+    print("RNAs\tbases\treport (MB)\topens in (s)\tprocessor time (s)")
     for count in (1, 10_000):
         sequences, fasta, out = [row["sequence"] for row in rows[:count]], folder / "rnas.fa", folder / str(count)
         fasta.write_text("".join(f">r{k}\n{sequence}\n" for k, sequence in enumerate(sequences)))
         measure(*STEMLOOP, "fold", fasta, "--out", out, "--method", "loop", "--threads", 1)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-            seconds = median(seconds_to_open(browser, out / "report.html") for _ in range(OPENINGS))
+            seconds, busy = np.median([seconds_to_open(browser, out / "report.html") for _ in range(OPENINGS)], axis=0)
         size = (out / "report.html").stat().st_size / 1e6
-        print(f"{count}\t{sum(map(len, sequences))}\t{size:.1f}\t{seconds:.1f}", flush=True)
+        print(f"{count}\t{sum(map(len, sequences))}\t{size:.1f}\t{seconds:.1f}\t{busy:.1f}", flush=True)
 
 
 if __name__ == "__main__":

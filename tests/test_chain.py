@@ -21,6 +21,7 @@ TASK = "térm 1"
 def config():
     example = yaml.safe_load((REPOSITORY / "config/training-example.yaml").read_text())
     example["model3d"] = {"inputs": "resources/example/tar.fasta"}
+    example["embed"]["map"] = False  # UMAP compiles for half a minute
     example["evaluate"]["predictors"] = ["train", "loop"]
     example["annotate"] |= {"members": ["loop"], "valid": []}
     example["tasks"] = {TASK: example["tasks"]["terminators"]}

@@ -55,7 +55,7 @@ def report(tmp_path_factory):
             {"id": "genome", "structure": HAIRPIN * 500 + CLOVERLEAF, "supported_by": "RF00010 RNaseP_bact_a"},
             {"id": "switch", "structure": HAIRPIN},
             {"id": "two", "sequence": "GGGGA&UCCCC", "structure": "((((.&.))))"},
-            {"id": "quadruplex", "sequence": random_rna(13, 0), "structure": ".++.++.++.+~."},
+            {"id": "quadruplex", "sequence": random_rna(13, 0), "structure": ".++.++.++.+~.", "conformations": ""},
         ],
         conformations=[{"id": "tRNA", "share": share, "structure": CLOVERLEAF} for share in (0.85, 0.1, 0.05)]
         + [{"id": "long", "share": 0.05, "structure": "."}] * 20,
@@ -111,6 +111,7 @@ def test_the_table_finds_rnas_and_the_address_keeps_the_choice(report, open_repo
     choose(page, "quadruplex")
     page.select_option("#colour", "quadruplex")
     assert bases_in(page.locator("#drawing"), "#2a9070") == 8
+    assert page.inner_text("#ensemble") == "No structures were sampled."
     for _ in range(3):
         page.go_back()
     page.reload()

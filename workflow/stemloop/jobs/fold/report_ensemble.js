@@ -6,7 +6,8 @@ import { counted, percent, whole } from "report/values.js";
 import { showSideBySide } from "report/viewer.js";
 
 function describeSamples({ conformations }) {
-  if (DATA.samples < 2) return "Too few structures were sampled to say; the samples option asks for more.";
+  if (!conformations) return "No structures were sampled.";
+  if (DATA.samples === 1) return "One structure was sampled, which is too few to say.";
   if (conformations === DATA.samples) return `All ${whole(DATA.samples)} sampled structures differ: none repeats.`;
   if (conformations === 1) return `All ${whole(DATA.samples)} sampled structures are the same.`;
   return `The ${whole(DATA.samples)} sampled structures hold ${whole(conformations)} different ones.`;

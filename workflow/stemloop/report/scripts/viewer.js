@@ -119,7 +119,7 @@ export function showStructure(container, rna, colourings, { height = 520, onPick
     return k >= 0;
   }
   const controls = [
-    colourings.length > 1 && html("label", {}, "Colour by", menu),
+    html("label", {}, "Colour by", menu),
     positionBox("Go to position", (number) => goTo(rna.numbers.indexOf(number))),
   ];
   container.replaceChildren(html("div", { class: "controls" }, controls), keys, view.element, sequence.element);
