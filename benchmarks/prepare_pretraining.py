@@ -4,6 +4,7 @@ They hold no family of bpRNA-new, nothing that the held-out library lacks, and n
 """
 
 import zlib
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from stemloop.datasets.similarity import close_neighbours
 
 NEAR_COPY, STRETCH, LONGEST = 0.95, 200, 512
 MOST_OF_A_FAMILY, MOST_OF_A_MICRORNA, VALIDATED_OF_A_FAMILY = 40, 6, 4
+# The second stage has as many members again of each large family, and all of these two, which users bring most.
+COMMONEST = {"trna": "RF00005", "5s": "RF00001"}
 FIRST_RECENT_FAMILY = "RF02000"  # later ones are mostly small RNAs, as bpRNA-new's are
 # Messenger and genomic RNA is hard to predict and teaches little at this size, so a sample of it will do.
 SAMPLED = {"ires": 2000, "lncrna_human": 400, "lncrna_mouse": 400, "splice_donor": 400, "splice_acceptor": 400}
@@ -32,8 +35,12 @@ arguments = parser.parse_args()
 data, rng = arguments.data, np.random.default_rng(0)
 arguments.out.mkdir(parents=True, exist_ok=True)
 
-sets = {"families": [], "valid": [], "stretches": []}
-for family, members in held_out(data / "structure", 2)[0]:
+sets = {"families": [], "large_families": [], "valid": [], "stretches": []}
+alignments, structures = held_out(data / "structure", 2)
+of_family = defaultdict(list)
+for rna in (rna for rnas in structures.values() for rna in rnas):
+    of_family[COMMONEST.get(rna.family.lower(), rna.family)].append(rna)
+for family, members in alignments:
     distinct = {rna.sequence: rna for rna in members if len(rna.sequence) <= LONGEST}
     rnas = [replace(distinct[text], family=family.accession) for text in sorted(distinct, key=checksum)]
     is_recent = family.accession >= FIRST_RECENT_FAMILY and not is_microrna(family)
@@ -41,6 +48,14 @@ for family, members in held_out(data / "structure", 2)[0]:
         sets["valid"] += rnas[:VALIDATED_OF_A_FAMILY]
     else:
         sets["families"] += rnas[: MOST_OF_A_MICRORNA if is_microrna(family) else MOST_OF_A_FAMILY]
+        if len(rnas) >= MOST_OF_A_FAMILY and not is_microrna(family):
+            others = [
+                replace(rna, family=family.accession)
+                for rna in of_family[family.accession]
+                if len(rna.sequence) <= LONGEST
+            ]
+            most = None if family.accession in COMMONEST.values() else MOST_OF_A_FAMILY
+            sets["large_families"] += (others + rnas[MOST_OF_A_FAMILY:])[:most]
 for name, count in SAMPLED.items():
     rnas = stemloop.read(data / f"function/{name}_train.tsv.gz")
     sets["stretches"] += [replace(rnas[k], family="") for k in rng.permutation(len(rnas))[:count]]

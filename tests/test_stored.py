@@ -155,6 +155,12 @@ def test_a_tvae_of_format_4_keeps_its_turner_model_and_its_knots():
     assert found == pytest.approx([24690.0, 5.7488, 2.8917], rel=1e-3)
 
 
+def test_an_encoder_of_format_2_keeps_its_loop_model_and_its_widening():
+    (encoded,) = encode_rnas(encoder := load_encoder(STORED / "encoder-2.safetensors"), [encode(HAIRPIN)])
+    found = [encoder.loop_weights.sum().item(), *encoded.bases.mean(dim=0)[:2].tolist()]
+    assert found == pytest.approx([37122.0, -0.0804288, -0.0527989], rel=1e-4)
+
+
 def test_a_consensus_network_of_format_1_opens_whole():
     assert sum(weight_norms(load_network(STORED / "consensus-1.safetensors").module)) == pytest.approx(
         155.303, rel=1e-4

@@ -1,4 +1,4 @@
-# Rebuilds resources/models/encoder.safetensors. First run: python benchmarks/prepare_pretraining.py DATA
+# The first stage of resources/models/encoder.safetensors. First run: python benchmarks/prepare_pretraining.py DATA
 pretrain:
   data: [results/training/encoder/families.tsv.gz, results/training/encoder/stretches.tsv.gz]
   valid: results/training/encoder/valid.tsv.gz

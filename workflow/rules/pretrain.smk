@@ -35,6 +35,7 @@ rule pretrain_corpus:
 rule pretrain_fit:
     input:
         corpus="results/work/pretrain/corpus",
+        sources=PLAN.files(encoder_file(PRETRAIN.start_from)) if PRETRAIN.start_from else [],
     output:
         **pretrain_files.TABLES.named(),
         encoder=pretrain_files.ENCODER,

@@ -22,6 +22,12 @@ properties:
     items: {type: string}
     x-input: test
     default: []
+  start_from:
+    description: "`bundled`, or a file from `pretrain`, to train further. It keeps its own sizes and inputs."
+    type: [string, "null"]
+    x-input: encoder
+    x-words: [bundled]
+    default: null
   masking: {description: "`sgmlm`, or plain `mlm` as the ablation.", enum: [sgmlm, mlm], default: sgmlm}
   objectives:
     description: "What the encoder learns: to recover masked bases (`masking`), to bring relatives together (`families`), and to attend to each base's partner (`pairs`)."

@@ -56,9 +56,12 @@ class MaskedModel(nn.Module):
 
     @classmethod
     def load(cls, path: Path) -> "MaskedModel":
+        weights = below(read_model(path, ENCODER_FORMAT)[1], "guess")
         encoder = load_encoder(path)
         assert isinstance(encoder, OwnEncoder)
-        load_weights((model := cls(encoder)).guess, below(read_model(path, ENCODER_FORMAT)[1], "guess"))
+        model = cls(encoder)
+        if weights:  # files of version 1 have none
+            load_weights(model.guess, weights)
         return model
 
     @property

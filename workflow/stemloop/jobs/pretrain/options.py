@@ -15,6 +15,7 @@ class CorpusOptions:
 
 @dataclass(frozen=True)
 class PretrainOptions(Pretraining, CorpusOptions):
+    start_from: str | None
     layers: int
     width: int
     heads: int

@@ -13,10 +13,11 @@ from stemloop.formats.model_file import ENCODER_FORMAT, write_model
 from stemloop.jobs.pretrain.files import PretrainTables
 from stemloop.jobs.pretrain.options import PretrainOptions
 from stemloop.language.pretraining import MaskedModel, pretrain, recovery
+from stemloop.language.whitening import whiten
 from stemloop.models.checkpoints import Checkpoint
 from stemloop.models.encoders.own import OwnEncoder
 from stemloop.models.training import process_rank
-from stemloop.paths import LOOP_MODEL
+from stemloop.paths import BUNDLED_ENCODER, LOOP_MODEL
 from stemloop.predictors.loading import load_model
 from stemloop.runtime.errors import InputError
 from stemloop.runtime.launch import launch, resumable
@@ -30,6 +31,12 @@ def new_own_encoder(options: PretrainOptions) -> OwnEncoder:
     if options.pairing_input:
         encoder.loop_weights.copy_(torch.from_numpy(wildcard_weights(load_model(LOOP_MODEL).scores)))
     return encoder
+
+
+def _starting_model(options: PretrainOptions) -> MaskedModel:
+    if options.start_from is None:
+        return MaskedModel(new_own_encoder(options))
+    return MaskedModel.load(BUNDLED_ENCODER if options.start_from == "bundled" else Path(options.start_from))
 
 
 def fit_in_process(
@@ -46,10 +53,12 @@ def fit_in_process(
     if options.masking == "sgmlm" and not counts["with_structure"]:
         raise InputError("pretrain.data: no RNA has a structure; pass them through annotate, or set masking to mlm")
     torch.manual_seed(options.seed)
-    model = MaskedModel(new_own_encoder(options)).to(device)
+    model = _starting_model(options).to(device)
     valid = Corpus(corpus / "valid")
     history = pretrain(model, Corpus(corpus / "train"), valid, options, checkpoint, workers)
     if process_rank() == 0:
+        if "families" in options.objectives:
+            whiten(model.encoder, model.guess, Corpus(corpus / "train"))
         notes = counts | {
             "masking": options.masking,
             "objectives": options.objectives,
@@ -74,6 +83,6 @@ def fit(
     code: str,
     threads: int,
 ) -> None:
-    with resumable(checkpoint, options, code, [corpus / "counts.json"]) as saved:
+    with resumable(checkpoint, options, code, [corpus / "counts.json", Path(options.start_from or corpus)]) as saved:
         workers = max(threads // options.processes, 1)
         launch(partial(fit_in_process, options, saved, corpus, encoder, tables, record, workers), options, saved)
