@@ -42,11 +42,11 @@ def test_every_rule_gives_its_function_exactly_what_it_takes(config, monkeypatch
 
 
 def test_a_name_that_does_not_match_is_an_error():
-    function = "jobs.fold.tables:export_structures"
+    function = "jobs.fold.exports:export_structures"
     with pytest.raises(TypeError, match="takes no exportd"):
-        bound(function, ["structures", "exportd", "kind"])
+        bound(function, ["structures", "bases", "exportd", "kind"])
     with pytest.raises(TypeError, match="is given no exported"):
-        bound(function, ["structures", "kind"])
+        bound(function, ["structures", "bases", "kind"])
     with pytest.raises(TypeError, match="is given no samples, conformations, bases, pairs, families"):
         bound("jobs.fold.tables:gather_tables", ["parts", "structures"])
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import stemloop
 from helpers import REPOSITORY, TRNA, random_rna, rows, rules_run, run_workflow, stemloop_command
-from stemloop.jobs.fold.tables import COLUMNS
+from stemloop.jobs.fold.files import FoldTables
 from stemloop.runtime.resources import needs
 
 
@@ -22,7 +22,7 @@ def test_scattered_fold_equals_the_command_and_reruns_only_what_changed(write, t
     assert len(list((tmp_path / "results/work/fold/tables").iterdir())) == 2
     assert {path.name for path in (tmp_path / "results").iterdir()} == {"fold", "logs", "work", "index.html"}
     stemloop_command("fold", rnas, "--out", tmp_path / "direct", "--seed", 7)
-    for name in COLUMNS:
+    for name in FoldTables().named().values():
         assert (tmp_path / "results/fold" / name).read_bytes() == (tmp_path / "direct" / name).read_bytes()
     record = json.loads((tmp_path / "results/fold/stemloop-run.json").read_text())
     assert (record["config"]["seed"], record["config"]["fold"]["window"]) == (7, 1000)
