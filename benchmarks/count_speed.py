@@ -48,7 +48,7 @@ with tempfile.TemporaryDirectory() as name:
                 "--if",
                 str(targets),
                 "-o",
-                str(out),
+                f"{out}.jf",
                 "/dev/stdin",
             ]
             theirs, _ = measure("sh", "-c", f"gzip -dc {shlex.quote(str(reads))} | {shlex.join(peer)}")
