@@ -153,9 +153,11 @@ def test_the_examples(project):
         for name in sections:
             (config[name]["terminators"] if name == "tasks" else config[name])["device"] = "gpu"
         (project / "gpu.yaml").write_text(yaml.safe_dump(config))
-        shutil.copytree(project / "results", project / "kept")
+        for folder in ("results", ".snakemake"):  # without its record, stemloop would not take the results as its own
+            shutil.copytree(project / folder, project / "kept" / folder, symlinks=True)
         jobs = on_slurm(project, *sections, "--configfile", "gpu.yaml", "--rerun-triggers", "params")[2]
         on_gpus |= {rule: job for rule, job in jobs.items() if job[:2] != ("cpu", 0)}
-        shutil.rmtree(project / "results")
-        (project / "kept").rename(project / "results")
+        for folder in ("results", ".snakemake"):
+            shutil.rmtree(project / folder)
+            (project / "kept" / folder).rename(project / folder)
     assert on_gpus == dict.fromkeys(ON_GPU, ("gpu", 1, "FAILED"))
