@@ -108,6 +108,7 @@ class _Plan(NamedTuple):
     seed: int
     hits: "list[Hit]"
     domains: "list[Domain]"
+    pieces: list[Query]
 
 
 class StructurePredictor:
@@ -140,35 +141,36 @@ class StructurePredictor:
                 query = self.query_of(record)
                 # Seeded by the sequence, so the draws do not depend on an RNA's name, its neighbours or the threads.
                 seed = zlib.crc32(record.sequence.encode(), settings.seed) % 2**31
-                plans.append(_Plan(record, query, seed, *(by_families.locate(query) if by_families else ([], []))))
+                hits, domains = by_families.locate(query) if by_families else ([], [])
+                plans.append(_Plan(record, query, seed, hits, domains, self._pieces(query, domains)))
         concluded, results = self._concluded(plans), []
         for plan in plans:
-            parts = [next(concluded) for _ in self._pieces(plan)]
+            parts = [next(concluded) for _ in plan.pieces]
             how = self._window(plan.record), settings.samples, plan.seed, advance
             with located(f"record {plan.record.id!r}"):
                 if parts and parts[0].pairs.length == len(plan.record.sequence):
                     advance((ensemble := parts[0]).pairs.length)
                 elif by_families and parts:
-                    domains = [*zip(plan.domains, parts, strict=True)]
-                    ensemble = predict_with_domains(by_families, plan.query, domains, *how)
+                    folded = [*zip(plan.domains, parts, strict=True)]
+                    ensemble = predict_with_domains(by_families, plan.query, folded, *how)
                 else:
                     ensemble = predict_in_windows(self.predictor, plan.query, *how)
             results.append(self.decode(plan.record, plan.query, ensemble, plan.hits))
         return results
 
-    def _pieces(self, plan: _Plan) -> list[Query]:
+    def _pieces(self, query: Query, domains: "Sequence[Domain]") -> list[Query]:
         """What the network sees of an RNA: all of it, each of its domains, or nothing if it goes by windows."""
-        length = len(plan.record.sequence)
-        if plan.domains and plan.domains[0].stop - plan.domains[0].start == length:
-            return [replace(plan.query, domain=plan.domains[0])]
-        if plan.domains:
-            return [domain_query(plan.query, domain) for domain in plan.domains]
-        return [plan.query] if self._by_families and length <= self.settings.window else []
+        length = len(query.sequence)
+        if domains and domains[0].stop - domains[0].start == length:
+            return [replace(query, domain=domains[0])]
+        if domains:
+            return [domain_query(query, domain) for domain in domains]
+        return [query] if self._by_families and length <= self.settings.window else []
 
     def _concluded(self, plans: Sequence[_Plan]) -> Iterator[Ensemble]:
         """The ensemble of each piece, in order. The network runs on many at once."""
         predictor, samples = self._by_families, self.settings.samples
-        pieces = ((plan, query) for plan in plans for query in self._pieces(plan))
+        pieces = ((plan, query) for plan in plans for query in plan.pieces)
         for batch in batches(pieces, lambda piece: len(piece[1].sequence), _BASES_AT_ONCE):
             assert predictor
             gathered = []

@@ -47,6 +47,10 @@ class PairProbabilities:
     def unpaired(self) -> NDArray[np.float64]:
         return np.maximum(1 - self.sum_by_base(self.p), 0)
 
+    def opening_and_closing(self) -> NDArray[np.float64]:
+        """[0 or 1, base]: the probability that it opens a pair, and that it closes one."""
+        return np.array([np.bincount(end, self.p, self.length) for end in (self.i, self.j)], np.float64)
+
     def select(self, kept: NDArray) -> "PairProbabilities":
         crossing = None if self.crossing is None else self.crossing[kept]
         return PairProbabilities(self.length, self.i[kept], self.j[kept], self.p[kept], crossing)

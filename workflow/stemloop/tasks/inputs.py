@@ -21,7 +21,7 @@ _FOLDED_AT_ONCE = 30_000  # bases for each task of a worker
 
 def _pairing(model: LoopModel, sequences: Sequence[str]) -> list[NDArray[np.float64]]:
     folded = (predict_in_windows(model, Query(text), _FOLDING_WINDOW, 0, 0, lambda _: None).pairs for text in sequences)
-    return [np.array([np.bincount(end, own.p, own.length) for end in (own.i, own.j)], np.float64) for own in folded]
+    return [own.opening_and_closing() for own in folded]
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Candidate(NamedTuple):
 def _states(pairing: Pairing) -> NDArray[np.float64]:
     """[3, base]: the chances of being unpaired, of opening a pair and of closing one."""
     pairs = pairing.probabilities
-    return np.array([pairs.unpaired, *(np.bincount(own, pairs.p, pairs.length) for own in (pairs.i, pairs.j))])
+    return np.array([pairs.unpaired, *pairs.opening_and_closing()])
 
 
 def _in_family(bases: Bases, states: NDArray, hit: Hit, model: FamilyModels) -> NDArray[np.int64]:
@@ -72,7 +72,7 @@ def _family_links(
     pairing: Pairing, templates: Sequence[Template], families: FamilyModels
 ) -> Iterator[tuple[int, NDArray[np.int64]]]:
     """For a template that shares a family with the RNA: its number, and [2, column], the two's bases in that family."""
-    states, hits = _states(pairing)[1:], search(pairing.bases, families, _FAMILY_EVALUE)
+    states, hits = pairing.probabilities.opening_and_closing(), search(pairing.bases, families, _FAMILY_EVALUE)
     for family in dict.fromkeys(hit.family for hit in hits):
         first = families.families.index(family)
         model = families.select([number == first for number in range(len(families.families))])
@@ -120,7 +120,8 @@ def candidates(pairing: Pairing, templates: Sequence[Template], families: Family
     """A chain matches more than once if the RNA has several domains like it."""
     bases, states = pairing.bases, _states(pairing)
     templates = [own for own in templates if np.sum(own.structure != UNPAIRED) >= 2 * _LEAST_PAIRS]
-    affinity = np.sqrt(pairing.probabilities.dense() + pairing.probabilities.dense().T)
+    chances = pairing.probabilities.dense()
+    affinity = np.sqrt(chances + chances.T)
     links: dict[int, list[NDArray]] = {}
     for number, columns in _family_links(pairing, templates, families):
         links.setdefault(number, []).append(columns)
